@@ -1,0 +1,5 @@
+"""``python -m asrlm``."""
+
+from asrlm.cli.main import main
+
+main()

@@ -1,0 +1,26 @@
+"""Short names for the arrays that cross packages."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+# These two are for the reader: a checker cannot follow numbers through NumPy's and Numba's casts.
+Floats = NDArray[Any]
+Ints = NDArray[Any]
+Records = NDArray[np.void]
+
+
+def offsets(sizes: Ints) -> Ints:
+    """Where each of some consecutive runs starts, followed by where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """``start, start + 1, ...`` for each start and size, joined."""
+    ends = np.cumsum(sizes)
+    return np.repeat(starts - (ends - sizes), sizes) + np.arange(sizes.sum())

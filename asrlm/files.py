@@ -1,0 +1,120 @@
+"""Opening files: compression, ``-`` for the standard streams, and atomic writes."""
+
+import codecs
+import lzma
+import os
+import secrets
+import shutil
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from isal.igzip_lib import IsalError
+from xopen import xopen
+
+from asrlm.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+MAX_LINE_BYTES = 1 << 30
+
+
+class Block(NamedTuple):
+    """Whole lines of a file, each with its newline."""
+
+    data: bytes
+    first_line: int
+
+    def line_at(self, position: int) -> int:
+        return self.first_line + self.data.count(b"\n", 0, position)
+
+
+def read_chunks(path: PathLike, size: int) -> Iterator[bytes]:
+    """The content of ``path``, decompressed and without a byte-order mark."""
+    try:
+        with xopen(path, "rb", threads=0) as stream:
+            chunk = stream.read(size).removeprefix(codecs.BOM_UTF8)
+            while chunk:
+                yield chunk
+                chunk = stream.read(size)
+    except (OSError, EOFError, zlib.error, IsalError, lzma.LZMAError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise InputError(f"cannot read {path}: {error.strerror}.") from None
+        raise InputError(
+            f"{path} is truncated or corrupt ({error}). Copy or make it again."
+        ) from None
+
+
+def read_blocks(path: PathLike, size: int = 1 << 23) -> Iterator[Block]:
+    """The lines of ``path``, about ``size`` bytes at a time."""
+    line = 1
+    unfinished: list[bytes] = []
+    for chunk in read_chunks(path, size):
+        end = chunk.rfind(b"\n") + 1
+        if end:
+            yield Block(b"".join([*unfinished, memoryview(chunk)[:end]]), line)
+            line += chunk.count(b"\n")
+            unfinished = []
+        unfinished.append(chunk[end:])
+        if len(unfinished) * size >= MAX_LINE_BYTES:
+            raise InputError(f"{path}, line {line}: the line is longer than the limit of 1 GiB.")
+    if any(unfinished):
+        yield Block(b"".join([*unfinished, b"\n"]), line)
+
+
+def not_utf8(path: PathLike, line: int) -> InputError:
+    return InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.")
+
+
+def read_fields(path: PathLike) -> Iterator[tuple[int, list[str]]]:
+    """The number and fields of each line that is not blank. Only ASCII white space separates."""
+    for block in read_blocks(path):
+        for number, line in enumerate(block.data.splitlines(), block.first_line):
+            try:
+                if fields := line.split():
+                    yield number, list(map(bytes.decode, fields))
+            except UnicodeDecodeError:
+                raise not_utf8(path, number) from None
+
+
+@contextmanager
+def write_atomically(path: PathLike | None) -> Iterator[BinaryIO]:
+    """A stream that replaces ``path`` only once it is complete, compressed as its name says.
+
+    ``None`` and ``-`` are standard output.
+    """
+    if path is None or str(path) == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    try:
+        with _draft_of(Path(path)) as draft, xopen(draft, "wb", threads=0) as stream:
+            yield stream
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+
+
+def write_text(lines: Iterable[str], path: PathLike | None) -> None:
+    with write_atomically(path) as stream:
+        stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    if path.exists() and not path.is_file():  # A rename would destroy a device or a named pipe.
+        yield path
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
+    try:
+        draft.touch()
+        if path.exists():
+            shutil.copymode(path, draft)
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

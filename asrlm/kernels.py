@@ -1,0 +1,58 @@
+"""Compiling the numerical loops with Numba."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core import event
+from numpy.typing import NDArray
+
+from asrlm.progress import say
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and run without the interpreter lock."""
+    return numba.njit(function, cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+
+
+def inner(function: Function) -> Function:
+    """A step of other kernels. It counts no references, so it must not make or return arrays."""
+    return numba.njit(
+        function,
+        error_model="numpy",
+        forceinline=True,
+        no_cfunc_wrapper=True,
+        no_cpython_wrapper=True,
+        _nrt=False,
+    )
+
+
+@kernel
+def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """``array``, or a longer copy if it has fewer than ``size`` items."""
+    if size <= len(array):
+        return array
+    longer = np.empty(2 * size, array.dtype)
+    for index in range(len(array)):
+        longer[index] = array[index]
+    return longer
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the pause of a first run."""
+
+    shown = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.shown and started.data["dispatcher"].py_func.__module__.startswith("asrlm."):
+            self.shown = True
+            say("Compiling for this processor. Later runs start at once.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

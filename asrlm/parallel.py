@@ -1,0 +1,48 @@
+"""Threads. Kernels release the interpreter lock, so plain threads use every core."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: int | None = None
+
+
+def use_threads(count: int | None) -> None:
+    """Limit all later work to ``count`` threads. ``None`` means every core."""
+    global _limit
+    _limit = count
+
+
+def thread_count() -> int:
+    """The number of threads that work may use."""
+    if _limit:
+        return _limit
+    if hasattr(os, "sched_getaffinity"):  # A cluster job owns only some of the machine's cores.
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like ``map`` on all threads, reading only a few items ahead."""
+    threads = thread_count()
+    if threads == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def slices(start: int, stop: int, size: int = 1 << 18) -> list[slice]:
+    """``start:stop`` in pieces for threads to share."""
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
