@@ -1,0 +1,1 @@
+"""Back-off n-gram models: counting, smoothing, ARPA files and queries."""
