@@ -1,0 +1,1 @@
+"""Word classes: exchange clustering and class files."""

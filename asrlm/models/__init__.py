@@ -1,0 +1,1 @@
+"""What a language model must offer, and loading one of any kind."""

@@ -1,0 +1,42 @@
+"""The fastest arithmetic for this processor. A wrong choice can be ten times slower than fp32."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+Product = Callable[[Tensor], Tensor]
+
+_ZERO_POINT = 128
+_STEPS_PER_UNIT = 127
+
+
+def _processor_has(*features: str) -> bool:
+    return any(torch.cpu.get_capabilities().get(feature) for feature in features)
+
+
+def training_precision() -> AbstractContextManager[object]:
+    """Run a forward pass in bf16, if the processor has instructions for it."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=_processor_has("avx512_bf16", "amx_bf16"))
+
+
+def linear_map(weight: Tensor, bias: Tensor | None, exact: bool) -> Product:
+    """The function ``x @ weight.T + bias`` for ``|x| <= 1``, in int8 where that is faster."""
+    if exact or not (_processor_has("avx2") and torch.backends.mkldnn.is_available()):
+        return partial(functional.linear, weight=weight, bias=bias)
+    # Without VNNI, pairs of products are summed in 16 bits, which 8-bit weights would overflow.
+    levels = 127 if _processor_has("avx512_vnni", "avx_vnni") else 63
+    scale = torch.maximum(weight.amax(dim=1), -weight.amin(dim=1)).clamp(min=1e-12) / levels
+    packed = torch.ops.onednn.qlinear_prepack((weight / scale[:, None]).round_().char(), None)
+    zero_points = torch.zeros(len(weight), dtype=torch.int64)
+
+    def product(inputs: Tensor) -> Tensor:
+        # The input scale is fixed, so that a result never depends on the rest of its batch.
+        steps = (inputs * _STEPS_PER_UNIT).add_(_ZERO_POINT + 0.5).byte()
+        operands = (steps, 1 / _STEPS_PER_UNIT, _ZERO_POINT, packed, scale, zero_points, bias)
+        return torch.ops.onednn.qlinear_pointwise(*operands, 1.0, 0, torch.float32, "none", [], "")
+
+    return product

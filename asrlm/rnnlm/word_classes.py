@@ -1,0 +1,65 @@
+"""An RNNLM's vocabulary with the class and training count of each word."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from asrlm.arrays import Floats, Ints
+from asrlm.text.corpus import Corpus
+from asrlm.text.vocabulary import BOS, EOS, UNK, Vocabulary
+
+NO_CLASS = -1
+
+
+@dataclass(frozen=True)
+class WordClasses:
+    """``<s>`` is never predicted, so it has ``NO_CLASS``."""
+
+    vocabulary: Vocabulary
+    class_of: Ints
+    counts: Ints
+
+    @property
+    def class_count(self) -> int:
+        return int(self.class_of.max()) + 1
+
+    @property
+    def predicted(self) -> Ints:
+        return np.flatnonzero(self.class_of != NO_CLASS)
+
+    @property
+    def hidden_share(self) -> Floats:
+        """How often training shows each word as ``<unk>``.
+
+        Half of the time for words seen once: that teaches where new words occur, and loses none.
+        """
+        return np.where((self.counts == 1) & (np.arange(len(self.counts)) > EOS), 0.5, 0.0)
+
+    @cached_property
+    def unigram(self) -> Floats:
+        """The share of each word among those that training predicts, and never zero."""
+        counts = self.counts * (1 - self.hidden_share)
+        counts[UNK] += self.counts @ self.hidden_share
+        counts = np.maximum(counts, 0.5)
+        return counts / (counts.sum() - counts[BOS])
+
+    @property
+    def class_unigram(self) -> Floats:
+        return np.bincount(self.class_of[self.predicted], self.unigram[self.predicted])
+
+    @property
+    def share_of_class(self) -> Floats:
+        return self.unigram / self.class_unigram[self.class_of]
+
+
+def assign_classes(corpus: Corpus, classes: Mapping[str, int]) -> WordClasses:
+    """``</s>`` and ``<unk>`` get a class each, and words that ``classes`` lacks share another."""
+    unlisted, end, unknown = -1, -2, -3
+    labels = [classes.get(word, unlisted) for word in corpus.vocabulary.words]
+    labels[BOS], labels[EOS], labels[UNK] = end, end, unknown
+    number_of = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+    class_of = np.array([number_of[label] for label in labels], np.int64)
+    class_of[BOS] = NO_CLASS
+    return WordClasses(corpus.vocabulary, class_of, corpus.counts)
