@@ -1,0 +1,59 @@
+"""The ``asrlm`` program."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from asrlm.cli import evaluate, rescore, train
+from asrlm.errors import InputError
+from asrlm.progress import say
+
+app = App(
+    name="asrlm",
+    help="Train language models for speech recognition, and rescore lattices with them.",
+    default_parameter=Parameter(negative=(), show_default=lambda value: value or None),
+    result_action="return_value",
+)
+ngram = App(name="ngram", help="Back-off n-gram models.")
+ngram.command(train.ngram_train, name="train")
+rnnlm = App(name="rnnlm", help="LSTM language models.")
+rnnlm.command(train.rnnlm_train, name="train")
+for command in (
+    ngram,
+    train.cluster,
+    rnnlm,
+    evaluate.ppl,
+    rescore.tune,
+    rescore.rescore,
+    evaluate.wer,
+):
+    app.command(command)
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command and return its exit status. A user's mistake gets one message."""
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        say(f"error: {error}\nSee the command's --help.")
+        return 2
+    except InputError as error:
+        say(f"error: {error}")
+        return 1
+    except BrokenPipeError:
+        return 128 + signal.SIGPIPE
+    return 0
+
+
+def main() -> NoReturn:
+    # NumPy's BLAS has nothing to do here, and its idle threads would spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are cleared away.
+    status = run(sys.argv[1:])
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    os._exit(status)  # Every file is closed, and unloading PyTorch takes a third of a second.

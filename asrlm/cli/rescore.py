@@ -1,0 +1,93 @@
+"""The commands that rescore lattices."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from asrlm.cli.common import Output, Overrides, Threads
+from asrlm.errors import require
+from asrlm.parallel import use_threads
+from asrlm.progress import say
+from asrlm.rescore.options import RescoreOptions
+
+SETTINGS_FILE = Path("asrlm.toml")
+
+Lattices = Annotated[
+    list[Path],
+    Parameter(help="Kaldi archives, text or binary; decode folders; or - for standard input."),
+]
+
+
+class RescoreOverrides(Overrides, RescoreOptions):
+    pass
+
+
+def rescore(
+    lattices: Lattices,
+    /,
+    *,
+    options: Annotated[RescoreOverrides, Parameter(name="*")] = RescoreOverrides(),
+    config: Path | None = None,
+    output: Output = None,
+    threads: Threads = None,
+) -> None:
+    """Rescore lattices, and write `utterance-id word word ...` for each.
+
+    Parameters
+    ----------
+    config
+        Settings that the options override. By default `./asrlm.toml`, if there is one.
+    """
+    from asrlm import Rescorer, read_lattices, write_transcripts
+    from asrlm.rescore.settings import describe_settings
+
+    use_threads(threads)
+    config = config or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)
+    settings = _settings(config, options)
+    stream = read_lattices(*lattices, words=settings.words)
+    rescorer = Rescorer(settings)
+    say(f"settings{f' (with {config})' if config else ''}: {describe_settings(settings)}")
+    write_transcripts(((best.key, best.words) for best in rescorer.rescore(stream)), output)
+
+
+def tune(
+    lattices: Lattices,
+    /,
+    *,
+    ref: Path,
+    options: Annotated[RescoreOverrides, Parameter(name="*")] = RescoreOverrides(),
+    config: Path | None = None,
+    output: Annotated[Path | None, Parameter(name=("--output", "-o"))] = None,
+    threads: Threads = None,
+) -> None:
+    """Find the scale, penalty and weights with the lowest WER, and write them for `rescore`.
+
+    Parameters
+    ----------
+    ref
+        What was said, as lines of `utterance-id word word ...`.
+    config
+        Settings that the options override.
+    output
+        File to write. By default `asrlm.toml`, unless that exists.
+    """
+    import asrlm
+    from asrlm.rescore.settings import describe_settings
+
+    use_threads(threads)
+    require(
+        bool(output) or not SETTINGS_FILE.exists(),
+        f"{SETTINGS_FILE} exists. Replace it with `-o {SETTINGS_FILE}`, or name another file.",
+    )
+    output, settings = output or SETTINGS_FILE, _settings(config, options)
+    stream = asrlm.read_lattices(*lattices, words=settings.words)
+    tuned = asrlm.tune(stream, asrlm.read_transcripts(ref), settings)
+    asrlm.write_settings(tuned.options, output)
+    say(f"wrote {output}: {describe_settings(tuned.options)}\n{tuned.errors}")
+
+
+def _settings(config: Path | None, options: RescoreOverrides) -> RescoreOptions:
+    from asrlm import read_settings
+
+    return read_settings(config, **options.typed) if config else RescoreOptions(**options.typed)

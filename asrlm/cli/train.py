@@ -1,0 +1,82 @@
+"""The commands that make models."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from asrlm.classes.options import ClusterOptions
+from asrlm.cli.common import Output, Overrides, Texts, Threads
+from asrlm.ngram.options import NgramOptions
+from asrlm.parallel import use_threads
+from asrlm.progress import say
+from asrlm.rnnlm.options import PRESETS, Preset, RnnlmOptions
+
+
+class RnnlmOverrides(Overrides, RnnlmOptions):
+    pass
+
+
+def ngram_train(
+    text: Texts,
+    /,
+    *,
+    options: Annotated[NgramOptions, Parameter(name="*", consume_multiple=True)] = NgramOptions(),
+    output: Output = None,
+    threads: Threads = None,
+) -> None:
+    """Train an interpolated modified Kneser-Ney model, and write it as ARPA."""
+    from asrlm import read_corpus, train_ngram, write_arpa
+
+    use_threads(threads)
+    model = train_ngram(read_corpus(*text), options)
+    write_arpa(model, output)
+    say(", ".join(f"{size:,} {order}-grams" for order, size in enumerate(model.sizes, 1)))
+
+
+def cluster(
+    text: Texts,
+    /,
+    *,
+    options: Annotated[ClusterOptions, Parameter(name="*")] = ClusterOptions(),
+    output: Output = None,
+    threads: Threads = None,
+) -> None:
+    """Group words by exchange clustering, and write lines of `word class-id`."""
+    from asrlm import cluster_words, read_corpus, write_classes
+
+    use_threads(threads)
+    write_classes(cluster_words(read_corpus(*text), options), output)
+
+
+def rnnlm_train(
+    text: Texts,
+    /,
+    *,
+    dev: Path,
+    output: Annotated[Path, Parameter(name=("--output", "-o"))],
+    preset: Preset = "laptop",
+    options: Annotated[RnnlmOverrides, Parameter(name="*")] = RnnlmOverrides(),
+    overwrite: bool = False,
+    threads: Threads = None,
+) -> None:
+    """Train a word LSTM with a class softmax.
+
+    Parameters
+    ----------
+    dev
+        Held-out text, which picks the best checkpoint.
+    output
+        Folder for the model.
+    preset
+        Sizes and training settings, which other options override. The defaults shown are `laptop`.
+    overwrite
+        Replace a model that is already in the folder.
+    """
+    from asrlm import read_corpus, train_rnnlm
+
+    use_threads(threads)
+    settings = replace(PRESETS[preset], **options.typed)
+    perplexity = train_rnnlm(read_corpus(*text), read_corpus(dev), output, settings, overwrite)
+    say(f"{output} holds the best model, with dev perplexity {perplexity:.2f}")

@@ -1,0 +1,74 @@
+"""Word error rate."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import kaldialign
+
+from asrlm.errors import examples, require
+from asrlm.progress import say
+
+Transcripts = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class WordErrors:
+    """Counts that add up, so that rates are never averaged."""
+
+    words: int = 0
+    insertions: int = 0
+    deletions: int = 0
+    substitutions: int = 0
+
+    @property
+    def errors(self) -> int:
+        return self.insertions + self.deletions + self.substitutions
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.errors / self.words
+
+    def __add__(self, other: "WordErrors") -> "WordErrors":
+        return WordErrors(
+            self.words + other.words,
+            self.insertions + other.insertions,
+            self.deletions + other.deletions,
+            self.substitutions + other.substitutions,
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"%WER {self.percent:.2f} [ {self.errors} / {self.words}, "
+            f"{self.insertions} ins, {self.deletions} del, {self.substitutions} sub ]"
+        )
+
+
+def count_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> WordErrors:
+    """The fewest edits between two sentences, split as Kaldi splits them."""
+    if not reference:
+        return WordErrors(insertions=len(hypothesis))
+    edits = kaldialign.edit_distance(reference, hypothesis)
+    return WordErrors(len(reference), edits["ins"], edits["del"], edits["sub"])
+
+
+def word_errors(references: Transcripts, hypotheses: Transcripts) -> WordErrors:
+    """The errors over all ``references``. One with no hypothesis has all its words deleted."""
+    each = (count_errors(words, hypotheses.get(key, ())) for key, words in references.items())
+    return sum(each, WordErrors())
+
+
+def check_ids(references: Transcripts, keys: Sequence[str], source: str) -> None:
+    """Tell the user where the references, from ``source``, and the utterances ``keys`` differ."""
+    require(any(references.values()), f"{source} has no words. Give lines of `utterance-id words`.")
+    present = set(keys)
+    missing = [key for key in references if key not in present]
+    extra = [key for key in keys if key not in references]
+    require(
+        not keys or len(extra) < len(keys),
+        f"no utterance id is in {source}, which has {examples(missing)} "
+        f"where the hypotheses have {examples(extra)}. Each line must start with its id.",
+    )
+    if missing:
+        say(f"utterances with no hypothesis count as errors ({len(missing)}): {examples(missing)}")
+    if extra:
+        say(f"utterances with no reference cannot be scored ({len(extra)}): {examples(extra)}")

@@ -1,0 +1,113 @@
+"""Kaldi lattice archives: a key before each lattice, which may be text or binary."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from asrlm.errors import InputError
+from asrlm.files import Block, PathLike, not_utf8, read_chunks
+from asrlm.kaldi.fst import FINAL, MAGIC, Fst, parse_fst
+from asrlm.kaldi.fst_text import parse_text_fst
+
+MAX_LATTICE_BYTES = 1 << 30
+_CHUNK_BYTES = 1 << 20
+_MAX_KEY_BYTES = 1 << 12
+_BLANK = re.compile(rb"\s*")
+_KEY = re.compile(rb"([^\s\0]+)(?: (?=(%s))|[ \t\r]*(?=\n))" % re.escape(MAGIC))
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
+
+
+class Entry(NamedTuple):
+    key: str
+    fst: Fst
+    spellings: list[str] | None  # What a text lattice's labels index. Binary labels are word ids.
+
+
+def read_archive(path: PathLike) -> Iterator[Entry]:
+    archive = _Archive(path)
+    while opening := archive.next_key():
+        key, binary = opening
+        yield archive.binary_entry(key) if binary else archive.text_entry(key)
+
+
+class _Archive:
+    """A window on the file that grows until it holds the next entry."""
+
+    def __init__(self, path: PathLike) -> None:
+        self._path = path
+        self._chunks = read_chunks(path, _CHUNK_BYTES)
+        self._data = b""
+        self._position = 0
+        self._line = 1
+        self._last_key: str | None = None
+
+    def next_key(self) -> tuple[str, bool] | None:
+        """The next entry's key and whether it is binary, or ``None`` at the end."""
+        while True:
+            blank = _BLANK.match(self._data, self._position)
+            self._pass_text(blank.end() if blank else self._position)
+            if len(self._data) - self._position > _MAX_KEY_BYTES or not self._read_more():
+                break
+        if self._position == len(self._data):
+            return None
+        match = _KEY.match(self._data, self._position)
+        if match is None:
+            raise InputError(
+                f"{self._path} is truncated or damaged after utterance {self._last_key}."
+                if self._last_key
+                else f"{self._path} is not a Kaldi lattice archive: it must start with an "
+                "utterance id, alone on its line. Give a decoder's lat.N.gz, or its text form."
+            )
+        try:
+            self._last_key = match[1].decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise not_utf8(self._path, self._line) from None
+        self._position = match.end()
+        return self._last_key, match[2] is not None
+
+    def binary_entry(self, key: str) -> Entry:
+        where = f"{self._path}, utterance {key}"
+        while not (parsed := parse_fst(self._data, self._position, where)):
+            if not self._read_more():
+                raise InputError(f"{where}: the file is truncated. Copy or make it again.")
+        fst, self._position = parsed
+        return Entry(key, fst, None)
+
+    def text_entry(self, key: str) -> Entry:
+        while not (blank := _BLANK_LINE.search(self._data, self._position)) and self._read_more():
+            pass
+        if blank:
+            lines = self._data[self._position + 1 : blank.start() + 1]
+        else:
+            lines = (self._data[self._position :].rstrip() + b"\n")[1:]
+        fst, spellings = parse_text_fst(self._path, key, Block(lines, self._line + 1))
+        if not blank and _looks_cut(fst):
+            raise InputError(
+                f"{self._path}, utterance {key}: the file is truncated. Copy or make it again, "
+                "or if this last lattice is whole, end it with a blank line."
+            )
+        self._pass_text(blank.end() if blank else len(self._data))
+        return Entry(key, fst, spellings)
+
+    def _pass_text(self, end: int) -> None:
+        self._line += self._data.count(b"\n", self._position, end)
+        self._position = end
+
+    def _read_more(self) -> bool:
+        """At least double what is unread, so that retrying a huge entry takes linear time."""
+        unread = self._data[self._position :]
+        if len(unread) > MAX_LATTICE_BYTES:
+            raise InputError(
+                f"{self._path}, utterance {self._last_key}: the lattice passes the limit of 1 GiB."
+            )
+        more = [next(self._chunks, b"") for _ in range(1 + len(unread) // _CHUNK_BYTES)]
+        self._data, self._position = b"".join([unread, *more]), 0
+        return any(more)
+
+
+def _looks_cut(fst: Fst) -> bool:
+    """A cut leaves no final state, or arcs to states that have no line."""
+    final = fst.rows["target"] == FINAL
+    return not final.any() or not np.isin(fst.rows["target"][~final], fst.rows["source"]).all()

@@ -1,0 +1,36 @@
+"""Symbol tables such as ``words.txt``: lines of ``word id``."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from asrlm.errors import InputError, require
+from asrlm.files import PathLike, read_fields
+
+_REMEDY = "Pass the words.txt of the graph that made these lattices."
+
+
+@dataclass(frozen=True)
+class SymbolTable:
+    path: PathLike
+    word_of: Mapping[int, str]
+
+    def words(self, ids: Sequence[int], where: str) -> list[str]:
+        """The words for ``ids``, which come from the place that ``where`` names."""
+        try:
+            return [self.word_of[word_id] for word_id in ids]
+        except KeyError as error:
+            raise InputError(
+                f"{where}: word id {error.args[0]} is not in {self.path} "
+                f"(last id {max(self.word_of)}).\n{_REMEDY}"
+            ) from None
+
+
+def read_symbols(path: PathLike) -> SymbolTable:
+    word_of: dict[int, str] = {}
+    for line, fields in read_fields(path):
+        if len(fields) != 2 or not fields[1].isdecimal():
+            raise InputError(f"{path}, line {line}: expected a word and its id.\n{_REMEDY}")
+        if word_of.setdefault(int(fields[1]), fields[0]) != fields[0]:
+            raise InputError(f"{path}, line {line}: id {fields[1]} already has another word.")
+    require(bool(word_of), f"{path} is empty.\n{_REMEDY}")
+    return SymbolTable(path, word_of)

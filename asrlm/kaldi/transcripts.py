@@ -1,0 +1,22 @@
+"""Kaldi's ``text`` files: lines of ``utterance-id word word ...``."""
+
+from collections.abc import Iterable, Sequence
+
+from asrlm.errors import InputError
+from asrlm.files import PathLike, read_fields, write_text
+
+
+def read_transcripts(path: PathLike) -> dict[str, list[str]]:
+    transcripts: dict[str, list[str]] = {}
+    for line, (key, *words) in read_fields(path):
+        if key in transcripts:
+            raise InputError(
+                f"{path}, line {line}: utterance '{key}' is listed twice. "
+                "Each line must start with an id of its own."
+            )
+        transcripts[key] = words
+    return transcripts
+
+
+def write_transcripts(lines: Iterable[tuple[str, Sequence[str]]], path: PathLike | None) -> None:
+    write_text((" ".join([key, *words]) for key, words in lines), path)

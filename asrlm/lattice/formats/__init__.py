@@ -1,0 +1,1 @@
+"""Lattice files, a module for each format."""

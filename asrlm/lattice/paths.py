@@ -1,0 +1,68 @@
+"""Best paths and pruning. Each function takes a score for every arc."""
+
+import numpy as np
+
+from asrlm.arrays import Floats, Ints
+from asrlm.kernels import kernel
+from asrlm.lattice.lattice import Arcs, node_count
+from asrlm.lattice.sorting import sort_and_trim
+
+
+@kernel
+def best_score_to_end(arcs: Arcs, score: Floats) -> Floats:
+    """Per node, the score of the best way to finish."""
+    best = np.full(arcs.target[-1] + 1 if len(score) else 1, -np.inf)
+    best[-1] = 0
+    for arc in range(len(score) - 1, -1, -1):
+        source = arcs.source[arc]
+        best[source] = max(best[source], score[arc] + best[arcs.target[arc]])
+    return best
+
+
+@kernel
+def best_path(arcs: Arcs, score: Floats) -> Ints:
+    """The arcs of the best path. Of equal paths, the one whose arcs come first."""
+    to_end = best_score_to_end(arcs, score)
+    path = np.empty(len(to_end), np.int32)
+    node = length = 0
+    for arc in range(len(score)):
+        if arcs.source[arc] == node and score[arc] + to_end[arcs.target[arc]] == to_end[node]:
+            path[length], node = arc, arcs.target[arc]
+            length += 1
+    return path[:length]
+
+
+@kernel
+def arcs_within(arcs: Arcs, score: Floats, beam: float) -> Ints:
+    """The arcs whose best path is within ``beam`` of the best of all."""
+    to_end = best_score_to_end(arcs, score)
+    floor = to_end[0] - beam - 1e-6
+    from_start = np.full(len(to_end), -np.inf)
+    from_start[0] = 0
+    kept, count = np.empty(len(score), np.int32), 0
+    for arc in range(len(score)):
+        reached, target = from_start[arcs.source[arc]] + score[arc], arcs.target[arc]
+        if reached + to_end[target] > floor:
+            from_start[target] = max(from_start[target], reached)
+            kept[count] = arc
+            count += 1
+    return kept[:count]
+
+
+def connect(arcs: Arcs, chosen: Ints) -> tuple[Arcs, Ints]:
+    """The graph of those ``chosen`` arcs that lie on a whole path, and which arcs they were."""
+    if len(chosen):
+        end = node_count(arcs) - 1
+        kept, number, _ = sort_and_trim(arcs.source[chosen], arcs.target[chosen], 0, end)
+        chosen = chosen[kept]
+        return Arcs(
+            number[arcs.source[chosen]], number[arcs.target[chosen]], arcs.word[chosen]
+        ), chosen
+    return Arcs(*(column[:0] for column in arcs)), chosen
+
+
+def join(graphs: list[Arcs], starts: Ints) -> Arcs:
+    """One graph in which the nodes of each of ``graphs`` are numbered from its start."""
+    source, target, word = map(np.concatenate, zip(*graphs, strict=True))
+    shift = np.repeat(starts, [len(arcs.word) for arcs in graphs]).astype(np.int32)
+    return Arcs(source + shift, target + shift, word)

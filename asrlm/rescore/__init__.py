@@ -1,0 +1,1 @@
+"""Rescoring lattices with new language models, and tuning their weights."""

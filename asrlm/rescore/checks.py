@@ -1,0 +1,91 @@
+"""Noticing that lattices and models do not belong together, before they give a wrong result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from asrlm.errors import InputError, examples, require
+from asrlm.lattice.lattice import END, Lattice
+from asrlm.lattice.paths import best_path
+from asrlm.models.protocol import LanguageModel
+from asrlm.ngram.model import NgramModel
+from asrlm.rescore.options import RescoreOptions
+from asrlm.text.vocabulary import BOS, EOS
+
+_WORDS_TO_JUDGE_VOCABULARY = 20
+_WORDS_TO_JUDGE_OLD_LM = 100
+# The graph cost includes the old LM's, so that LM cannot find its paths much less likely.
+_MOST_EXCESS_COST_A_WORD = 2.0
+
+
+def check_fit(
+    lattices: Sequence[Lattice],
+    old_lm: NgramModel | None,
+    models: Sequence[LanguageModel[Any]],
+    options: RescoreOptions,
+) -> bool:
+    """Judge by the decoder's best paths. Return whether there were enough words to be sure."""
+    sentences, graph_score = [], 0.0
+    for lattice in lattices:
+        if len(
+            path := best_path(
+                lattice.arcs, lattice.graph + lattice.acoustic / np.float64(options.lm_scale)
+            )
+        ):
+            sentences.append(
+                [w for w in lattice.spell(lattice.arcs.word[path]) if w not in options.silence]
+            )
+            graph_score += lattice.graph[path].sum()
+    words = [word for sentence in sentences for word in sentence]
+    offered = {word for lattice in lattices for word in lattice.words[END + 1 :]}
+    offered -= set(options.silence)
+
+    for name, model in zip((options.old_lm, *options.lm), (old_lm, *models), strict=True):
+        if model:
+            _check_vocabulary(str(name), model, words, offered)
+    if old_lm and words:
+        require(
+            any(lattice.graph.any() for lattice in lattices),
+            "the lattices have no graph costs to take the old LM from. Leave out --old-lm.",
+        )
+        if len(words) >= _WORDS_TO_JUDGE_OLD_LM:
+            _check_old_lm(old_lm, sentences, graph_score, options)
+    return len(words) >= _WORDS_TO_JUDGE_OLD_LM
+
+
+def _check_vocabulary(
+    name: str, model: LanguageModel[Any], words: list[str], offered: set[str]
+) -> None:
+    unknown = [word for word in words if word not in model.vocabulary]
+    mostly = len(words) >= _WORDS_TO_JUDGE_VOCABULARY and 2 * len(unknown) > len(words)
+    wholly = len(offered) > 2 and not any(word in model.vocabulary for word in offered)
+    if not unknown or not (mostly or wholly):
+        return
+    other_case = sum(
+        w.lower() in model.vocabulary or w.upper() in model.vocabulary for w in unknown
+    )
+    cause = (
+        "They differ in upper and lower case. Train the model on text in the lattices' case."
+        if 2 * other_case > len(unknown)
+        else "Check that --words is the decoder's words.txt, and that the model has the lattices' "
+        "language and units."
+    )
+    raise InputError(
+        f"{name} does not know {len(unknown) / len(words):.0%} of the words in the lattices' "
+        f"best paths: {examples(list(dict.fromkeys(unknown)))}\n{cause}"
+    )
+
+
+def _check_old_lm(
+    old_lm: NgramModel, sentences: list[list[str]], graph_score: float, options: RescoreOptions
+) -> None:
+    tokens = np.concatenate([[BOS, *old_lm.vocabulary.ids(words), EOS] for words in sentences])
+    log_probs = old_lm.score_text(tokens.astype(np.int32))
+    old_cost, graph_cost = -log_probs.mean(), -graph_score / len(log_probs)
+    require(
+        old_cost <= graph_cost + _MOST_EXCESS_COST_A_WORD,
+        f"{options.old_lm} gives the best paths a cost of {old_cost:.1f} a word, but their whole "
+        f"graph cost is {graph_cost:.1f}. One reads: {' '.join(max(sentences, key=len)[:12])}\n"
+        "Pass the words.txt and the LM of the graph that made these lattices.",
+    )

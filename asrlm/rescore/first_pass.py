@@ -1,0 +1,111 @@
+"""The first pass: n-grams applied exactly, and a stand-in score for each costly model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from asrlm.arrays import Bools, Ints
+from asrlm.errors import InputError, examples
+from asrlm.lattice.lattice import END, EPSILON, Arcs, Lattice
+from asrlm.models.protocol import LanguageModel
+from asrlm.ngram.model import NgramModel
+from asrlm.rescore.expansion import UNSEEN, expand
+from asrlm.rescore.options import RescoreOptions
+from asrlm.rescore.scored import (
+    ACOUSTIC,
+    FIRST_MODEL,
+    GRAPH,
+    OLD_LM,
+    WORDS,
+    ScoredLattice,
+    coefficients,
+    weighted_sum,
+)
+from asrlm.text.vocabulary import UNK
+
+# Histories at one node differ in their next few words only, so one this far behind stays behind.
+_FORWARD_BEAM = 15.0
+
+
+class FirstPass:
+    def __init__(
+        self,
+        old_lm: NgramModel | None,
+        models: Sequence[LanguageModel[Any]],
+        options: RescoreOptions,
+    ) -> None:
+        by_row = dict(enumerate(models, FIRST_MODEL))
+        self._ngrams = {row: m for row, m in by_row.items() if isinstance(m, NgramModel)}
+        self.costly = {row: m for row, m in by_row.items() if row not in self._ngrams}
+        self._stand_in = next(iter(self._ngrams), OLD_LM)
+        if old_lm:
+            self._ngrams[OLD_LM] = old_lm
+        self._silence = frozenset(options.silence)
+        self._beam = max(_FORWARD_BEAM, options.beam)
+        self._weights = coefficients(options)
+        # A search that leaves the costly models' share out of its look-ahead loses all their gain.
+        self._cheap_weights = self._weights.copy()
+        self._cheap_weights[self._stand_in] += self._weights[list(self.costly)].sum()
+
+    def shown(self, lattice: Lattice) -> Bools:
+        """Which of the lattice's words the new models see."""
+        shown = np.array([word not in self._silence for word in lattice.words])
+        shown[EPSILON] = False
+        return shown
+
+    def __call__(self, lattice: Lattice) -> ScoredLattice:
+        shown = self.shown(lattice)
+        scores = np.zeros((len(self._weights), len(lattice.graph)), np.float32)
+        scores[ACOUSTIC], scores[GRAPH] = lattice.acoustic, lattice.graph
+        scores[WORDS] = lattice.arcs.word > END
+        if OLD_LM not in self._ngrams:
+            scores[OLD_LM] = lattice.graph
+        scored = ScoredLattice(
+            lattice, lattice.arcs, np.arange(len(lattice.graph), dtype=np.int32), scores
+        )
+        if self._ngrams and len(lattice.graph):
+            scored = self._apply_ngrams(scored, shown)
+
+        has_stand_in = bool(self._ngrams) or lattice.graph.any()
+        for row, model in self.costly.items():
+            scored.scores[row] = (
+                scored.scores[self._stand_in]
+                if has_stand_in
+                else model.mean_log_prob * shown[scored.arcs.word]
+            )
+        return scored
+
+    def _apply_ngrams(self, plain: ScoredLattice, shown: Bools) -> ScoredLattice:
+        lattice, rows = plain.lattice, list(self._ngrams)
+        ids = np.array([self._ids(row, lattice, shown) for row in rows])
+        tries = tuple(model.trie for model in self._ngrams.values())
+        base = weighted_sum(self._cheap_weights, plain.scores)
+        source, target, origin, log_probs = expand(
+            lattice.arcs, base, tries, ids, self._cheap_weights[rows], self._beam
+        )
+        word, scores = lattice.arcs.word[origin], plain.scores.take(origin, axis=1)
+        for column, (row, model) in enumerate(self._ngrams.items()):
+            scores[row] = log_probs[:, column]
+            if row == OLD_LM:
+                if not shown[END:].all():  # No new model pays for noise, so it keeps its old cost.
+                    scores[row] *= shown[word]
+            elif model.unknown_penalty:
+                scores[row] -= model.unknown_penalty * (ids[column] == UNK)[word]
+        scored = ScoredLattice(lattice, Arcs(source, target, word), origin, scores)
+        return scored if target.min() >= 0 else scored.restricted(np.flatnonzero(target >= 0))
+
+    def _ids(self, row: int, lattice: Lattice, shown: Bools) -> Ints:
+        model = self._ngrams[row]
+        ids = model.vocabulary.ids(lattice.words)
+        if row != OLD_LM:
+            return np.where(shown, ids, np.int32(UNSEEN))
+        # The decoder's LM saw the noise words that it has.
+        ids[(ids == UNK) & ~shown] = UNSEEN
+        if not model.has_unk and UNK in ids:
+            unknown = [lattice.words[index] for index in np.flatnonzero(ids == UNK)]
+            raise InputError(
+                f"utterance {lattice.key}: --old-lm lacks {examples(unknown)}, so it did not make "
+                "this lattice.\nPass the decoder's LM and words.txt, or name noises with --silence."
+            )
+        return ids

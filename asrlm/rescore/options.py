@@ -1,0 +1,60 @@
+"""The options of rescoring and tuning."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from asrlm.errors import require
+
+
+@dataclass(frozen=True, kw_only=True)
+class RescoreOptions:
+    lm: tuple[Path, ...] = ()
+    """A new model: an ARPA file or an RNNLM folder. Repeat it for more."""
+    weight: tuple[float, ...] = ()
+    """The weight of each `--lm`. By default the new models and the first pass share equally."""
+    old_lm: Path | None = None
+    """The ARPA file that the decoder used. Without it the whole graph cost counts as the old LM."""
+    words: Path | None = None
+    """The `words.txt` of lattices that hold word ids."""
+    lm_scale: float = 10.0
+    """Weight of the LM against the acoustic model: Kaldi's LMWT."""
+    word_penalty: float = 0.0
+    """Cost of each word, in units of the LM score: Kaldi's WIP."""
+    silence: tuple[str, ...] = (
+        *("!SIL", "<sil>", "<SIL>", "<noise>", "<NOISE>", "<SPOKEN_NOISE>"),
+        *("[noise]", "[NOISE]", "[laughter]", "[vocalized-noise]"),
+    )
+    """A word that the new models must not see. Repeat it for more."""
+    beam: float = 3.0
+    """How far behind the best a hypothesis may fall in the neural search."""
+    max_histories: int = 12
+    """Most word sequences that a lattice keeps alive at each step of that search."""
+    merge_words: int = 3
+    """Hypotheses that meet at a node merge if this many of their last words agree."""
+
+    def __post_init__(self) -> None:
+        # Python callers write lists and strings, and a string would be saved as it stands.
+        object.__setattr__(self, "lm", tuple(map(Path, self.lm)))
+        object.__setattr__(self, "weight", tuple(map(float, self.weight)))
+        for name in ("old_lm", "words"):
+            object.__setattr__(self, name, getattr(self, name) and Path(getattr(self, name)))
+        require(
+            len(self.weight) in (0, len(self.lm)),
+            f"there are {len(self.lm)} --lm and {len(self.weight)} --weight. "
+            "Give one weight for each model, or none.",
+        )
+        numbers = (*self.weight, self.lm_scale, self.word_penalty)
+        require(all(map(math.isfinite, numbers)), "weights, scale and penalty must be finite.")
+        require(self.lm_scale > 0, "--lm-scale must be above 0.")
+        require(self.beam >= 0, "--beam cannot be negative.")
+        require(self.max_histories >= 1, "--max-histories must be at least 1.")
+        require(self.merge_words >= 0, "--merge-words cannot be negative.")
+
+    @property
+    def model_weights(self) -> tuple[float, ...]:
+        return self.weight or (1 / (len(self.lm) + 1),) * len(self.lm)
+
+    def widened(self) -> "RescoreOptions":
+        """A search that keeps the alternatives too, where the default keeps the best path."""
+        return replace(self, beam=2 * self.beam, max_histories=4 * self.max_histories)

@@ -1,0 +1,101 @@
+"""Rescoring streams of lattices."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+from asrlm.errors import require
+from asrlm.lattice.lattice import Lattice
+from asrlm.models.loading import load_model
+from asrlm.ngram.arpa.reader import read_arpa
+from asrlm.parallel import ordered_map
+from asrlm.rescore.checks import check_fit
+from asrlm.rescore.first_pass import FirstPass
+from asrlm.rescore.neural_pass import neural_pass
+from asrlm.rescore.options import RescoreOptions
+from asrlm.rescore.scored import ScoredLattice, coefficients
+
+_BATCH_LATTICES = 160
+_BATCH_ARCS = 500_000
+# The costly models seldom favour a path that the cheap ones put this many beams behind.
+_FIRST_PASS_BEAMS = 3
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """The best path of an utterance, and its ``total`` in the scoring formula."""
+
+    key: str
+    words: tuple[str, ...]
+    score: float
+
+
+class Rescorer:
+    """Loads the models once, and rescores any number of lattices."""
+
+    def __init__(self, options: RescoreOptions) -> None:
+        require(
+            bool(options.lm),
+            "no language model is named. Give --lm an ARPA file or an RNNLM folder, or run "
+            "`asrlm tune`, which writes them into asrlm.toml.",
+        )
+        self.options = options
+        self.states_evaluated = 0
+        self.old_lm = read_arpa(options.old_lm) if options.old_lm else None
+        self.models = [load_model(path) for path in options.lm]
+        self._fit_is_sure = False
+
+    def rescore(
+        self, lattices: Iterable[Lattice], options: RescoreOptions | None = None
+    ) -> Iterator[Hypothesis]:
+        """A hypothesis for every lattice, in order. One with no path has no words.
+
+        ``options`` may give other numbers for the same models.
+        """
+        options = options or self.options
+        weights = coefficients(options)
+        for scored in self.search(lattices, options):
+            path = scored.best_path(weights)
+            score = options.lm_scale * float(weights @ scored.scores[:, path].sum(1, float))
+            yield Hypothesis(
+                scored.lattice.key, scored.lattice.spell(scored.arcs.word[path]), score
+            )
+
+    def search(
+        self, lattices: Iterable[Lattice], options: RescoreOptions
+    ) -> Iterator[ScoredLattice]:
+        """The paths that survive, with all their scores, under the numbers in ``options``."""
+        first_pass = FirstPass(self.old_lm, self.models, options)
+        search_batch = partial(self._search_batch, first_pass, options)
+        return chain.from_iterable(ordered_map(search_batch, self._checked(_batches(lattices))))
+
+    def _checked(self, batches: Iterable[list[Lattice]]) -> Iterator[list[Lattice]]:
+        for batch in batches:
+            if not self._fit_is_sure:
+                self._fit_is_sure = check_fit(batch, self.old_lm, self.models, self.options)
+            yield batch
+
+    def _search_batch(
+        self, first_pass: FirstPass, options: RescoreOptions, batch: list[Lattice]
+    ) -> list[ScoredLattice]:
+        weights, beam = coefficients(options), _FIRST_PASS_BEAMS * options.beam
+        if not weights[list(first_pass.costly)].any():
+            return [first_pass(lattice) for lattice in batch]
+        pruned = [first_pass(lattice).pruned(weights, beam) for lattice in batch]
+        searched, states = neural_pass(pruned, first_pass.costly, first_pass.shown, options)
+        self.states_evaluated += states
+        return searched
+
+
+def _batches(lattices: Iterable[Lattice]) -> Iterator[list[Lattice]]:
+    batch: list[Lattice] = []
+    arcs = 0
+    for lattice in lattices:
+        batch.append(lattice)
+        arcs += len(lattice.graph)
+        if len(batch) == _BATCH_LATTICES or arcs >= _BATCH_ARCS:
+            yield batch
+            batch, arcs = [], 0
+    if batch:
+        yield batch
