@@ -1,18 +1,15 @@
 """Opening files: compression, ``-`` for the standard streams, and atomic writes."""
 
 import codecs
-import lzma
 import os
 import secrets
 import shutil
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from asrlm.errors import InputError
@@ -35,12 +32,12 @@ class Block(NamedTuple):
 def read_chunks(path: PathLike, size: int) -> Iterator[bytes]:
     """The content of ``path``, decompressed and without a byte-order mark."""
     try:
-        with xopen(path, "rb", threads=0) as stream:
+        with xopen(os.fspath(path), "rb", threads=0) as stream:
             chunk = stream.read(size).removeprefix(codecs.BOM_UTF8)
             while chunk:
                 yield chunk
                 chunk = stream.read(size)
-    except (OSError, EOFError, zlib.error, IsalError, lzma.LZMAError) as error:
+    except Exception as error:  # Every decompressor has an exception type of its own.
         if isinstance(error, OSError) and error.errno:
             raise InputError(f"cannot read {path}: {error.strerror}.") from None
         raise InputError(

@@ -108,6 +108,7 @@ class _Archive:
 
 
 def _looks_cut(fst: Fst) -> bool:
-    """A cut leaves no final state, or arcs to states that have no line."""
+    """A cut leaves no arc, no final state, or arcs to states that have no line."""
     final = fst.rows["target"] == FINAL
-    return not final.any() or not np.isin(fst.rows["target"][~final], fst.rows["source"]).all()
+    reached = np.isin(fst.rows["target"][~final], fst.rows["source"])
+    return not (final.any() and len(reached) and reached.all())

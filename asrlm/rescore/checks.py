@@ -16,7 +16,7 @@ from asrlm.text.vocabulary import BOS, EOS
 _WORDS_TO_JUDGE_VOCABULARY = 20
 _WORDS_TO_JUDGE_OLD_LM = 100
 # The graph cost includes the old LM's, so that LM cannot find its paths much less likely.
-_MOST_EXCESS_COST_A_WORD = 2.0
+_MOST_EXCESS_COST_A_WORD = 1.0
 
 
 def check_fit(

@@ -1,5 +1,6 @@
 """Rescoring streams of lattices."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -57,7 +58,11 @@ class Rescorer:
         weights = coefficients(options)
         for scored in self.search(lattices, options):
             path = scored.best_path(weights)
-            score = options.lm_scale * float(weights @ scored.scores[:, path].sum(1, float))
+            score = (
+                options.lm_scale * float(weights @ scored.scores[:, path].sum(1, float))
+                if len(path)
+                else -math.inf
+            )
             yield Hypothesis(
                 scored.lattice.key, scored.lattice.spell(scored.arcs.word[path]), score
             )

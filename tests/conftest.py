@@ -1,0 +1,71 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import asrlm
+from asrlm.cli.main import run
+from tests.helpers import DEMO, ROOT
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real corpora and lattices, which is no part of the project."""
+    folder = Path(os.environ.get("ASRLM_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("needs real data: set ASRLM_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a peer's program, or skip."""
+    return lambda name: shutil.which(name) or pytest.skip(f"needs {name} on the PATH")
+
+
+@pytest.fixture(scope="session")
+def demo_ngram(tmp_path_factory):
+    path = tmp_path_factory.mktemp("ngram") / "lm.arpa.gz"
+    asrlm.write_arpa(asrlm.train_ngram(asrlm.read_corpus(DEMO / "train.txt.gz")), path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def demo_rnnlm(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rnnlm")
+    options = asrlm.RnnlmOptions(
+        embedding=32, cells=64, class_count=60, batch_size=16, epochs=2, learning_rate=0.02
+    )
+    corpora = map(asrlm.read_corpus, (DEMO / "train.txt.gz", DEMO / "dev.txt"))
+    asrlm.train_rnnlm(*corpora, folder, options)
+    return folder
+
+
+@pytest.fixture
+def cli(capfd, tmp_path, monkeypatch):
+    """Run ``asrlm`` in an empty folder, and give its output, or with ``fails`` its message."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments, fails=False):
+        capfd.readouterr()
+        status = run(list(map(str, arguments)))
+        out, call.messages = capfd.readouterr()
+        assert bool(status) == fails, call.messages
+        if not fails:
+            return out
+        assert call.messages.count("error:") == 1
+        return call.messages.partition("error: ")[2]
+
+    yield call
+    asrlm.use_threads(None)

@@ -1,0 +1,140 @@
+import gzip
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from asrlm import InputError, read_lattices
+from asrlm.kaldi import archive
+from asrlm.lattice.paths import best_path
+from tests.lattice.graphs import (
+    WORDS,
+    Arc,
+    all_paths,
+    as_binary,
+    as_text,
+    paths_of,
+    read,
+    small_lattices,
+)
+
+CHAIN = [Arc(0, 1, 1, 1.5, 2, (7, 8)), Arc(1, 2, 2, 1, 2), Arc(2, None, 0, 0.5, 0)]
+
+
+def best_words(lattice):
+    path = best_path(lattice.arcs, lattice.graph + lattice.acoustic.astype(float) / 10)
+    return " ".join(lattice.spell(lattice.arcs.word[path]))
+
+
+@given(
+    st.lists(
+        st.tuples(small_lattices(), st.sampled_from([as_text, as_binary])), min_size=1, max_size=4
+    )
+)
+def test_a_mixed_archive_keeps_every_path(entries):
+    lattices = read(b"".join(form(f"u{n}", arcs) for n, (arcs, form) in enumerate(entries)))
+    assert [lattice.key for lattice in lattices] == [f"u{n}" for n in range(len(entries))]
+    for lattice, (arcs, _) in zip(lattices, entries, strict=True):
+        assert sorted(paths_of(lattice)) == sorted(all_paths(arcs))
+        assert (lattice.arcs.source < lattice.arcs.target).all()
+        assert list(lattice.arcs.source) == sorted(lattice.arcs.source)
+
+
+@given(small_lattices())
+def test_text_with_words_from_windows(arcs):
+    content = b"\xef\xbb\xbf" + as_text("u", arcs, WORDS.__getitem__).replace(b"\n", b"\r\n")
+    assert sorted(paths_of(*read(content))) == sorted(all_paths(arcs))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "u\n0 1 7 1 1.5,2\n1 2 8 0\n2 3 0 2 1,2\n3 0.5,0\n\n",
+        "u \n0 1 7 a 1.5,2\n1 2 8 <eps>\n2 3 0 b 1,2\n3 0.5,0",
+        "\n\nu\n9 2000000000 1 1.5,2,7_8\n2000000000 4 2 1,2,\n4 0.5,0,\n9 Infinity,Infinity\n\n\n",
+    ],
+)
+def test_other_text_forms(text):
+    assert list(paths_of(*read(text))) == list(all_paths(CHAIN))
+
+
+def test_entries_may_straddle_what_is_read_at_once(monkeypatch):
+    monkeypatch.setattr(archive, "_CHUNK_BYTES", 7)
+    monkeypatch.setattr(archive, "_MAX_KEY_BYTES", 9)
+    lattices = read((as_text("t", CHAIN) + as_binary("b", CHAIN)) * 9)
+    assert list(map(best_words, lattices)) == ["a b"] * 18
+
+
+def test_every_truncation_is_refused():
+    forked = [Arc(0, 2, 3, 1, 1), *CHAIN]
+    text = as_text("u", forked)
+    for content in (as_binary("u", forked), text[: text.rindex(b"2\t0.5")]):
+        for size in range(len(content)):
+            with pytest.raises(InputError):
+                read(content[:size])
+
+
+@given(
+    st.sampled_from([as_text, as_binary]), st.integers(0, 999), st.binary(min_size=1, max_size=4)
+)
+def test_damage_gives_a_message_or_a_sound_lattice(form, place, damage):
+    content = bytearray(form("u", CHAIN))
+    place %= len(content)
+    content[place : place + len(damage)] = damage
+    with suppress(InputError):
+        for lattice in read(bytes(content)):
+            assert (lattice.arcs.source < lattice.arcs.target).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("u\n0 1 77 1,1,\n1\n\n", r"utterance u: word id 77 is not in \S*words.txt \(last id 5\)"),
+        ("u\n0 1 1\n1 0 1\n1\n\n", "utterance u: the lattice has a cycle"),
+        ("u\n0 1 1\n1\n\nv\n0 1 1 nan,1,\n1\n\n", "line 6, utterance v: expected an arc"),
+        ("u\n0 1 1\n1\nv\n0 1 1\n1\n\n", "line 4, utterance u: expected an arc"),
+        ("0 1 1 1,1,\n1\n\n", "not a Kaldi lattice archive"),
+        ("", "is empty"),
+    ],
+)
+def test_bad_lattices_are_named(text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_word_ids_need_a_table_but_a_number_among_words_does_not(tmp_path):
+    (path := tmp_path / "lat").write_text("u\n0 1 5\n1\n\n")
+    with pytest.raises(InputError, match="--words"):
+        list(read_lattices(path))
+    path.write_text("t\n0 1 in\n1\n\nu\n0 1 1996\n1\n\n")
+    assert list(map(best_words, read_lattices(path))) == ["in", "1996"]
+
+
+def test_a_decode_folder_is_read_in_job_order_and_must_be_whole(tmp_path):
+    (tmp_path / "num_jobs").write_text("11\n")
+    (tmp_path / "wer_10_0.5").write_text("%WER 1")
+    for job in range(1, 12):
+        (tmp_path / f"lat.{job}.gz").write_bytes(gzip.compress(f"u{job}\n\n".encode()))
+    assert [lattice.key for lattice in read_lattices(tmp_path)] == [f"u{n}" for n in range(1, 12)]
+    (tmp_path / "lat.4.gz").unlink()
+    with pytest.raises(InputError, match=r"lacks lat\.4\.gz"):
+        read_lattices(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["handwritten.txt", "compact.txt", "compact.ark", "lattice.txt", "lattice.ark"],
+)
+def test_edge_cases_as_kaldi_writes_them(data, name):
+    folder = data / "formats/kaldi_lattice/edge-cases"
+    lattices = read_lattices(folder / name, words=folder / "words.txt")
+    assert list(map(best_words, lattices)) == ["the cap", "the cat sat", "", "", "the cat", "the"]
+
+
+@pytest.mark.parametrize("name", ["decode", "lattices-int.txt.gz", "lattices-words.txt.gz"])
+def test_best_paths_of_a_real_decoder(data, name):
+    folder = data / "kaldi-indonesian"
+    lattices = read_lattices(folder / name, words=folder / "words.txt")
+    lines = [f"{lattice.key} {best_words(lattice)}".split() for lattice in lattices]
+    assert lines == list(map(str.split, (folder / "best-path-lmwt10.txt").read_text().splitlines()))

@@ -1,0 +1,151 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import asrlm
+from asrlm import NgramOptions, RescoreOptions, Rescorer
+from asrlm.rescore import rescorer as rescorer_module
+from asrlm.rnnlm.folder import save_rnnlm
+from asrlm.rnnlm.model import RnnModel
+from asrlm.text.vocabulary import UNK
+from tests.helpers import DEMO, corpus_of, random_network, tokens_of
+from tests.lattice.graphs import all_paths, as_text, read, small_lattices
+
+UNLIMITED = {"beam": math.inf, "max_histories": 10**9, "merge_words": 10**9}
+
+
+@pytest.fixture(scope="module")
+def rescorers(tmp_path_factory):
+    """Each mix of models that the search treats differently, with and without an old LM."""
+    folder = tmp_path_factory.mktemp("models")
+    random = np.random.default_rng(0)
+    for name, order in (("old", 2), ("three", 3), ("five", 5), ("rnn", 0), ("rnn2", 0)):
+        words = ["a", "a", "b", "c", "<unk>", "<unk>"]
+        corpus = corpus_of([random.choice(words, random.integers(1, 6)) for _ in range(40)])
+        if order:
+            asrlm.write_arpa(asrlm.train_ngram(corpus, NgramOptions(order=order)), folder / name)
+        else:
+            save_rnnlm(folder / name, random_network(corpus, seed=len(name)), 5.0, {})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            "asrlm.rnnlm.folder.RnnModel", lambda *given: RnnModel(*given[:2], exact=True)
+        )
+        patch.setattr(rescorer_module, "check_fit", lambda *_: True)  # Graph costs are random here.
+        yield [
+            Rescorer(RescoreOptions(lm=[folder / name for name in names], old_lm=old))
+            for names in (["three"], ["three", "five"], ["rnn"], ["rnn", "five", "rnn2"])
+            for old in (None, folder / "old")
+        ]
+
+
+def total(path, rescorer, options):
+    """The scoring formula, on one whole path."""
+    spoken = [word for word in path.words if word != "[noise]"]
+    old = (
+        rescorer.old_lm.score_text(tokens_of(rescorer.old_lm, spoken)).sum()
+        if options.old_lm
+        else -path.graph
+    )
+    lm = -path.graph
+    for model, weight in zip(rescorer.models, options.weight, strict=True):
+        tokens = tokens_of(model, spoken)
+        new = model.score_text(tokens).sum() - model.unknown_penalty * (tokens == UNK).sum()
+        lm += weight * (new - old)
+    return -path.acoustic + options.lm_scale * (lm - options.word_penalty * len(path.words))
+
+
+@st.composite
+def cases(draw):
+    graphs = draw(st.lists(small_lattices(), min_size=1, max_size=3))
+    weights = draw(st.lists(st.sampled_from([0.5, 1, 0.2, -0.3, 0]), min_size=3, max_size=3))
+    numbers = {"lm_scale": draw(st.integers(1, 15)), "word_penalty": draw(st.integers(-2, 2))}
+    return draw(st.integers(0, 7)), graphs, weights, numbers
+
+
+def prepare(rescorers, case, **search):
+    index, graphs, weights, numbers = case
+    rescorer = rescorers[index]
+    options = replace(rescorer.options, weight=weights[: len(rescorer.models)], **numbers, **search)
+    return rescorer, options, graphs, read(b"".join(as_text("u", arcs) for arcs in graphs))
+
+
+@settings(max_examples=300)
+@given(cases())
+def test_an_unlimited_search_finds_the_best_of_all_paths(rescorers, case):
+    rescorer, options, graphs, lattices = prepare(rescorers, case, **UNLIMITED)
+    for arcs, found in zip(graphs, rescorer.rescore(lattices, options), strict=True):
+        totals = [(total(path, rescorer, options), path.words) for path in all_paths(arcs)]
+        best = max(totals, default=(-math.inf, ()))[0]
+        assert found.score == pytest.approx(best, abs=1e-2)
+        assert (
+            found.words in [words for score, words in totals if score > best - 1e-2] or not totals
+        )
+
+
+@settings(max_examples=300)
+@given(cases(), st.sampled_from([0, 1, 3]), st.integers(1, 3), st.integers(0, 3))
+def test_a_narrow_search_still_ends_on_a_real_path_with_its_true_score(
+    rescorers, case, beam, histories, merge
+):
+    search = {"beam": beam, "max_histories": histories, "merge_words": merge}
+    rescorer, options, graphs, lattices = prepare(rescorers, case, **search)
+    for arcs, found in zip(graphs, rescorer.rescore(lattices, options), strict=True):
+        if paths := list(all_paths(arcs)):
+            totals = [total(path, rescorer, options) for path in paths if path.words == found.words]
+            assert min(abs(found.score - score) for score in totals) < 1e-2
+
+
+def test_a_history_is_evaluated_once(rescorers):
+    lattice = "u\n0 1 1\n0 2 1\n0 3 0\n3 4 1\n1 5 2\n2 5 2\n4 6 2\n5\n6\n\n"
+    rescorer = Rescorer(replace(rescorers[4].options, **UNLIMITED))
+    assert [found.words for found in rescorer.rescore(read(lattice * 3))] == [("a", "b")] * 3
+    assert rescorer.states_evaluated == 2
+
+
+def test_a_noise_that_the_old_lm_knows_keeps_its_cost(rescorers):
+    options = replace(rescorers[1].options, weight=[1], silence=("c",))
+    rescorer = Rescorer(options)
+    (found,) = rescorer.rescore(read("u\n0 1 3 4,0,\n1\n\n"))
+    old_end = rescorer.old_lm.score_text(tokens_of(rescorer.old_lm, ["c"]))[-1]
+    new_end = rescorer.models[0].score_text(tokens_of(rescorer.models[0], [])).sum()
+    assert found.score == pytest.approx(10 * (-4 - old_end + new_end))
+
+
+def test_a_dense_lattice_stays_small_and_keeps_its_best_path(demo_ngram):
+    sentence = (DEMO / "test.txt").read_text().splitlines()[0].split()
+    rescorer = Rescorer(RescoreOptions(lm=[demo_ngram], weight=[1]))
+    arcs = [
+        f"{place} {place + 1} {word} 0,{0 if word == right else 150},\n"
+        for place, right in enumerate(sentence)
+        for word in rescorer.models[0].vocabulary.words[3:]
+    ]
+    lattices = read(f"u\n{''.join(arcs)}{len(sentence)}\n\n")
+    assert next(rescorer.rescore(lattices)).words == tuple(sentence)
+    assert len(next(rescorer.search(lattices, rescorer.options)).origin) < 100 * len(arcs)
+
+
+def test_results_do_not_depend_on_batching(demo_ngram, demo_rnnlm):
+    rescorer = Rescorer(RescoreOptions(lm=[demo_ngram, demo_rnnlm], old_lm=DEMO / "old.arpa"))
+    lattices = list(asrlm.read_lattices(DEMO / "test", words=DEMO / "words.txt"))
+    together = [found.words for found in rescorer.rescore(lattices)]
+    assert together == [next(rescorer.rescore([lattice])).words for lattice in lattices]
+
+
+def test_equals_kaldi_on_librispeech(data, tmp_path):
+    folder = data / "librispeech/kaldi"
+    corpus = asrlm.read_corpus(data / "librispeech/lm-train.txt.xz")
+    model = asrlm.train_ngram(corpus, NgramOptions(order=4, prune=(0, 0, 1)))
+    assert sum(model.sizes) == 7_451_106
+    asrlm.write_arpa(model, lm := tmp_path / "lm.arpa.gz")
+    options = RescoreOptions(lm=[lm], weight=[1], old_lm=folder / "old.arpa.gz", word_penalty=0.5)
+    lattices = asrlm.read_lattices(folder / "test", words=folder / "words.txt")
+    found = {best.key: list(best.words) for best in Rescorer(options).rescore(lattices)}
+    expected = asrlm.read_transcripts(folder / "expected/test.kn4.txt")
+    # Kaldi drops a back-off weight in this one.
+    assert [key for key in expected if found[key] != expected[key]] == ["7176-88083-0000"]
+    errors = asrlm.word_errors(asrlm.read_transcripts(folder / "test/text"), found)
+    assert round(errors.percent, 2) == 24.47

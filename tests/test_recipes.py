@@ -1,0 +1,44 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import DEMO, ROOT
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """The recipes, in a folder with a space in its name."""
+    leftovers = shutil.ignore_patterns("exp", "asrlm.toml", "lattice.txt")
+    for name in ("egs", "recipes"):
+        shutil.copytree(ROOT / name, tmp_path / "my work" / name, ignore=leftovers)
+    return tmp_path / "my work"
+
+
+def run(*command, **options):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.check_output(command, env=os.environ | {"PATH": path}, text=True, **options)
+
+
+def test_each_step_of_the_demo_helps_and_it_leaves_something_to_try(checkout):
+    demo = checkout / "egs/demo"
+    rows = [line.split() for line in run(demo / "run.sh").splitlines()[1:]]
+    perplexity, wer = ({row[0]: float(row[column]) for row in rows} for column in (1, -1))
+    for figures in (perplexity, wer):
+        assert figures["first-pass"] > figures["n-gram"] > figures["RNNLM"]
+    expected = (demo / "exp/results/n-gram+RNNLM/test.txt").read_text()
+    assert run("asrlm", "rescore", "lattice.txt", cwd=demo) == expected
+
+
+def test_the_librispeech_recipe_takes_other_data_and_runs_only_the_stages_asked(checkout):
+    files = {"text": "train.txt.gz", "dev-text": "dev.txt", "words": "words.txt"}
+    files |= {"old-lm": "old.arpa", "dev-decode": "dev", "test-decode": "test"}
+    options = [part for name, file in files.items() for part in (f"--{name}", DEMO / file)]
+    for stage in "14":
+        run(checkout / "egs/librispeech/run.sh", *options, "--stage", stage, "--stop-stage", stage)
+    exp = checkout / "egs/librispeech/exp"
+    assert not (exp / "rnnlm").exists()
+    assert float((exp / "results/n-gram/test.wer").read_text().split()[1]) < 20
