@@ -11,6 +11,7 @@ from .kaldi.transcripts import read_transcripts as read_transcripts
 from .kaldi.transcripts import write_transcripts as write_transcripts
 from .lattice.lattice import Lattice as Lattice
 from .lattice.reading import read_lattices as read_lattices
+from .lattice.writing import write_lattices as write_lattices
 from .models.loading import load_model as load_model
 from .ngram.arpa.reader import read_arpa as read_arpa
 from .ngram.arpa.writer import write_arpa as write_arpa
@@ -18,12 +19,13 @@ from .ngram.kneser_ney import train_ngram as train_ngram
 from .ngram.options import NgramOptions as NgramOptions
 from .parallel import use_threads as use_threads
 from .rescore.options import RescoreOptions as RescoreOptions
-from .rescore.rescorer import Hypothesis as Hypothesis
 from .rescore.rescorer import Rescorer as Rescorer
+from .rescore.scored import Hypothesis as Hypothesis
 from .rescore.settings import read_settings as read_settings
 from .rescore.settings import write_settings as write_settings
 from .rescore.tuning import Tuned as Tuned
 from .rescore.tuning import tune as tune
+from .rnnlm.kaldi_export import export_to_kaldi as export_to_kaldi
 from .rnnlm.options import PRESETS as PRESETS
 from .rnnlm.options import RnnlmOptions as RnnlmOptions
 from .rnnlm.training import train_rnnlm as train_rnnlm

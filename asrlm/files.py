@@ -5,8 +5,8 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -97,6 +97,15 @@ def write_atomically(path: PathLike | None) -> Iterator[BinaryIO]:
 def write_text(lines: Iterable[str], path: PathLike | None) -> None:
     with write_atomically(path) as stream:
         stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def write_together(folder: Path, files: Mapping[str, Iterable[bytes]]) -> None:
+    """Replace several files, and none of them until all are written."""
+    with ExitStack() as drafts:
+        for name, pieces in files.items():
+            stream = drafts.enter_context(write_atomically(folder / name))
+            stream.writelines(pieces)
+            stream.flush()
 
 
 @contextmanager

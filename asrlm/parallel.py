@@ -1,15 +1,18 @@
 """Threads. Kernels release the interpreter lock, so plain threads use every core."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _limit: int | None = None
+_this_thread = threading.local()
 
 
 def use_threads(count: int | None) -> None:
@@ -19,7 +22,9 @@ def use_threads(count: int | None) -> None:
 
 
 def thread_count() -> int:
-    """The number of threads that work may use."""
+    """The number of threads that work may use. Within ``ordered_map`` they are already taken."""
+    if getattr(_this_thread, "is_worker", False):
+        return 1
     if _limit:
         return _limit
     if hasattr(os, "sched_getaffinity"):  # A cluster job owns only some of the machine's cores.
@@ -29,11 +34,16 @@ def thread_count() -> int:
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like ``map`` on all threads, reading only a few items ahead."""
-    threads = thread_count()
-    if threads == 1:
+    threads, items = thread_count(), iter(items)
+    opening = deque(islice(items, 2 if threads > 1 else 0))
+    shared = len(opening) == 2  # A lone item stays here, and may use every thread itself.
+    items = chain((opening.popleft() for _ in range(len(opening))), items)
+    if not shared:
         yield from map(function, items)
         return
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(
+        threads, initializer=lambda: setattr(_this_thread, "is_worker", True)
+    ) as pool:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(function, item))

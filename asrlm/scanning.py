@@ -3,11 +3,12 @@
 The bytes always end with a newline, so no loop needs to test for their end.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.arrays import Bytes, Ints
+from asrlm.arrays import Bytes, Ints, offsets
 from asrlm.kernels import inner, kernel
 
 NEWLINE, RETURN, SPACE, TAB = b"\n\r \t"
@@ -103,6 +104,12 @@ class Spans(NamedTuple):
     data: Bytes
     start: Ints
     end: Ints
+
+
+def spans_of(words: Iterable[str]) -> Spans:
+    spelled = [word.encode() for word in words]
+    bounds = offsets(np.array([len(word) for word in spelled], np.int64))
+    return Spans(as_array(b"".join(spelled)), bounds[:-1], bounds[1:])
 
 
 @inner

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from asrlm.cli.common import Output, Texts, Threads
 from asrlm.parallel import use_threads
+from asrlm.rnnlm.options import Device
 
 
 def ppl(
@@ -18,6 +19,7 @@ def ppl(
     lm: list[Path],
     weight: tuple[float, ...] = (),
     as_json: Annotated[bool, Parameter(name="--json")] = False,
+    device: Device = "auto",
     output: Output = None,
     threads: Threads = None,
 ) -> None:
@@ -31,12 +33,15 @@ def ppl(
         The share of each `--lm` in the mixture. By default they are equal.
     as_json
         Write JSON.
+    device
+        Where networks run. `auto` takes CUDA if there is one.
     """
     from asrlm import load_model, measure_perplexity, read_corpus
     from asrlm.files import write_text
 
     use_threads(threads)
-    mixture, each = measure_perplexity(read_corpus(*text), list(map(load_model, lm)), weight)
+    corpus = read_corpus(*text)
+    mixture, each = measure_perplexity(corpus, [load_model(path, device) for path in lm], weight)
     named = list(zip(map(str, lm), each, strict=True))
     if as_json:
         models = [{"lm": name} | asdict(result) for name, result in named]

@@ -22,6 +22,7 @@ ngram = App(name="ngram", help="Back-off n-gram models.")
 ngram.command(train.ngram_train, name="train")
 rnnlm = App(name="rnnlm", help="LSTM language models.")
 rnnlm.command(train.rnnlm_train, name="train")
+rnnlm.command(train.rnnlm_export, name="export")
 for command in (
     ngram,
     train.cluster,

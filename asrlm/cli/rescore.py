@@ -1,7 +1,7 @@
 """The commands that rescore lattices."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -29,6 +29,7 @@ def rescore(
     *,
     options: Annotated[RescoreOverrides, Parameter(name="*")] = RescoreOverrides(),
     config: Path | None = None,
+    to: Literal["text", "kaldi", "kaldi-text"] = "text",
     output: Output = None,
     threads: Threads = None,
 ) -> None:
@@ -38,8 +39,10 @@ def rescore(
     ----------
     config
         Settings that the options override. By default `./asrlm.toml`, if there is one.
+    to
+        Write the best paths as `text`, or the rescored lattices as a binary or text archive.
     """
-    from asrlm import Rescorer, read_lattices, write_transcripts
+    from asrlm import Rescorer, read_lattices, write_lattices, write_transcripts
     from asrlm.rescore.settings import describe_settings
 
     use_threads(threads)
@@ -48,7 +51,11 @@ def rescore(
     stream = read_lattices(*lattices, words=settings.words)
     rescorer = Rescorer(settings)
     say(f"settings{f' (with {config})' if config else ''}: {describe_settings(settings)}")
-    write_transcripts(((best.key, best.words) for best in rescorer.rescore(stream)), output)
+    if to == "text":
+        write_transcripts(((best.key, best.words) for best in rescorer.rescore(stream)), output)
+    else:
+        rescored = rescorer.rescore_to_lattices(stream)
+        write_lattices(rescored, output, words=settings.words, binary=to == "kaldi")
 
 
 def tune(

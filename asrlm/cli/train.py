@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -80,3 +80,32 @@ def rnnlm_train(
     settings = replace(PRESETS[preset], **options.typed)
     perplexity = train_rnnlm(read_corpus(*text), read_corpus(dev), output, settings, overwrite)
     say(f"{output} holds the best model, with dev perplexity {perplexity:.2f}")
+
+
+def rnnlm_export(
+    model: Path,
+    /,
+    *,
+    to: Literal["kaldi"] = "kaldi",
+    words: Path,
+    output: Annotated[Path, Parameter(name=("--output", "-o"))],
+    overwrite: bool = False,
+) -> None:
+    """Write a `class-unigram` or `full` RNNLM for Kaldi's own rescoring scripts.
+
+    Parameters
+    ----------
+    model
+        A folder that `asrlm rnnlm train` wrote.
+    to
+        The toolkit that will run it.
+    words
+        The `words.txt` of the decoder's lang folder.
+    output
+        Folder for Kaldi's files.
+    overwrite
+        Replace a model that is already in the folder.
+    """
+    from asrlm import export_to_kaldi
+
+    export_to_kaldi(model, words, output, overwrite)

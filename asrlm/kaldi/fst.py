@@ -18,6 +18,7 @@ _OPENINGS = {
     for compact, name in _ARC_TYPES.items()
 }
 _HEADER = struct.Struct("<iiQqqq")  # Version, flags, properties, start, states, arcs.
+_VERSION, _PROPERTIES = 2, 3
 _SYMBOL_TABLE_FLAGS = 3
 _INFINITY_BITS = 0x7F800000
 _CUT_SHORT, _CORRUPT = -1, -2
@@ -31,7 +32,9 @@ ROW = np.dtype(
 )
 
 
+# Binary records are copied bit for bit, so their kernels see the rows as 32-bit columns.
 _COLUMNS = ROW.itemsize // 4
+_SOURCE, _TARGET, _LABEL, _IDS_START, _IDS_END, _GRAPH, _ACOUSTIC = range(_COLUMNS)
 
 
 class Fst(NamedTuple):
@@ -102,13 +105,53 @@ def _walk(data: Bytes, states: int, compact: bool, rows: Ints) -> tuple[int, int
             if arc != FINAL or _number(data, weight) != _INFINITY_BITS:
                 if len(rows):
                     row = rows[count]
-                    row[0], row[3], row[4] = state, ids_start, ids_end
-                    row[1], row[2] = (
+                    row[_SOURCE], row[_IDS_START], row[_IDS_END] = state, ids_start, ids_end
+                    row[_TARGET], row[_LABEL] = (
                         (FINAL, 0) if arc == FINAL else (following, _number(data, at + 1))
                     )
-                    row[5], row[6] = _number(data, weight), _number(data, weight + 1)
+                    row[_GRAPH], row[_ACOUSTIC] = _number(data, weight), _number(data, weight + 1)
                 count += 1
             if arc == FINAL:
                 arcs, after = following, after + 1
             at, arc = after + 1, arc + 1
     return at, count
+
+
+def encode_fst(fst: Fst) -> bytes:
+    """A compact record. Rows are sorted by source, each state has one, and its final is first."""
+    states = int(fst.rows["source"].max(initial=-1)) + 1
+    header = _HEADER.pack(_VERSION, 0, _PROPERTIES, fst.start, states, 0)
+    rows = fst.rows.view(np.int32).reshape(-1, _COLUMNS)
+    return _OPENINGS[True] + header + _encode_states(rows, states, fst.transition_ids).tobytes()
+
+
+@kernel
+def _encode_states(rows: Ints, states: int, ids: Ints) -> Ints:
+    size = 5 * states
+    for row in rows:
+        size += 6 + row[_IDS_END] - row[_IDS_START]
+    out = np.zeros(size, np.int32)
+    at = index = 0
+    for state in range(states):
+        if rows[index, _TARGET] == FINAL:
+            at = _put_weight(out, at, rows[index], ids)
+            index += 1
+        else:
+            out[at] = out[at + 1] = _INFINITY_BITS
+            at += 3
+        arc_count, at = at, at + 2
+        while index < len(rows) and rows[index, _SOURCE] == state:
+            out[at] = out[at + 1] = rows[index, _LABEL]
+            at = _put_weight(out, at + 2, rows[index], ids) + 1
+            out[at - 1] = rows[index, _TARGET]
+            out[arc_count] += 1
+            index += 1
+    return out[:at]
+
+
+@inner
+def _put_weight(out: Ints, at: int, row: Ints, ids: Ints) -> int:
+    out[at], out[at + 1], out[at + 2] = row[_GRAPH], row[_ACOUSTIC], row[_IDS_END] - row[_IDS_START]
+    for offset in range(row[_IDS_END] - row[_IDS_START]):
+        out[at + 3 + offset] = ids[row[_IDS_START] + offset]
+    return at + 3 + row[_IDS_END] - row[_IDS_START]

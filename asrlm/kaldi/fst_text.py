@@ -1,5 +1,7 @@
 """Lattices in Kaldi's text form, compact or plain."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from asrlm.arrays import Bytes, Ints, Records
@@ -7,7 +9,19 @@ from asrlm.errors import InputError
 from asrlm.files import Block, PathLike, not_utf8
 from asrlm.kaldi.fst import FINAL, ROW, Fst
 from asrlm.kernels import inner, kernel
-from asrlm.scanning import Spans, as_array, find_byte, intern, next_field, parse_count, parse_float
+from asrlm.printing import MOST_NUMBER_BYTES, put_byte, put_count, put_float, put_span
+from asrlm.scanning import (
+    NEWLINE,
+    TAB,
+    Spans,
+    as_array,
+    find_byte,
+    intern,
+    next_field,
+    parse_count,
+    parse_float,
+    spans_of,
+)
 
 _COMMA, _UNDERSCORE = b",_"
 _MOST_FIELDS = 5
@@ -26,6 +40,11 @@ def parse_text_fst(path: PathLike, key: str, block: Block) -> tuple[Fst, list[st
             f"{path}, line {block.first_line + error}, utterance {key}: expected an arc "
             "(`from to word graph,acoustic,ids`) or a final state. "
             "The file is damaged, or is not a Kaldi lattice archive."
+        )
+    finals = np.sort(rows["source"][rows["target"] == FINAL])
+    if len(repeated := finals[1:][finals[1:] == finals[:-1]]):
+        raise InputError(
+            f"{path}, utterance {key}: state {repeated[0]} has two final lines. Keep one."
         )
     interned = intern(labels)
     rows["label"] = interned.ids[1:]
@@ -89,3 +108,31 @@ def _parse_ids(data: Bytes, start: int, end: int, ids: Ints, count: int) -> int:
             return -1
         count, start = count + 1, stop + 1
     return count
+
+
+def format_text_fst(fst: Fst, spellings: Sequence[str]) -> bytes:
+    """The lines of a compact lattice whose first row leaves the start."""
+    return _format(fst.rows, spans_of(spellings), fst.transition_ids).tobytes()
+
+
+@kernel
+def _format(rows: Records, labels: Spans, ids: Ints) -> Bytes:
+    size = 0
+    for row in rows:
+        size += labels.end[row["label"]] - labels.start[row["label"]]
+        size += (4 + row["ids_end"] - row["ids_start"]) * (MOST_NUMBER_BYTES + 1)
+    out = np.empty(size, np.uint8)
+    end = 0
+    for row in rows:
+        end = put_byte(out, put_count(out, end, row["source"], 1), TAB)
+        if row["target"] != FINAL:
+            end = put_byte(out, put_count(out, end, row["target"], 1), TAB)
+            end = put_byte(out, put_span(out, end, labels, row["label"]), TAB)
+        end = put_byte(out, put_float(out, end, row["graph"]), _COMMA)
+        end = put_byte(out, put_float(out, end, row["acoustic"]), _COMMA)
+        for index in range(row["ids_start"], row["ids_end"]):
+            if index > row["ids_start"]:
+                end = put_byte(out, end, _UNDERSCORE)
+            end = put_count(out, end, ids[index], 1)
+        end = put_byte(out, end, NEWLINE)
+    return out[:end]

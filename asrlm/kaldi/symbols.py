@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike, read_fields
@@ -23,6 +24,16 @@ class SymbolTable:
                 f"{where}: word id {error.args[0]} is not in {self.path} "
                 f"(last id {max(self.word_of)}).\n{_REMEDY}"
             ) from None
+
+    def ids(self, words: Sequence[str], where: str) -> list[int]:
+        try:
+            return [self._id_of[word] for word in words]
+        except KeyError as error:
+            raise InputError(f"{where}: {error} is not in {self.path}.\n{_REMEDY}") from None
+
+    @cached_property
+    def _id_of(self) -> dict[str, int]:
+        return {word: word_id for word_id, word in self.word_of.items()}
 
 
 def read_symbols(path: PathLike) -> SymbolTable:

@@ -12,8 +12,8 @@ NON_WORDS = ("<eps>", "</s>")
 class Arcs(NamedTuple):
     """A graph whose arcs are sorted by source and lead to higher nodes.
 
-    Paths run from node 0 to the last node. The arcs into that node, and no others, carry ``END``.
-    With no path there are no arcs.
+    Paths run from node 0 to the last node. The arcs into that node, and no others, carry ``END``,
+    and a node has at most one of them. With no path there are no arcs.
     """
 
     source: Ints

@@ -42,7 +42,7 @@ class FirstPass:
         if old_lm:
             self._ngrams[OLD_LM] = old_lm
         self._silence = frozenset(options.silence)
-        self._beam = max(_FORWARD_BEAM, options.beam)
+        self._beam = max(_FORWARD_BEAM, options.search_beam)
         self._weights = coefficients(options)
         # A search that leaves the costly models' share out of its look-ahead loses all their gain.
         self._cheap_weights = self._weights.copy()

@@ -50,7 +50,7 @@ def neural_pass(
         nowhere, nowhere, starts[:-1].astype(np.int32), nowhere + 1, np.zeros(len(batch))
     )
     log_probs = np.zeros((len(rows), 0), np.float32)
-    limits = float(options.beam), min(options.max_histories, 2**31)
+    limits = options.search_beam, options.search_histories
     while True:
         tokens, count, made, questions = settle(
             graph, arrivals, histories.contexts, frontier, tokens, count, *limits

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from asrlm.errors import require
+from asrlm.rnnlm.options import Device
+
+_BEST_PATH_BEAM, _LATTICE_BEAM = 3.0, 6.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,12 +29,14 @@ class RescoreOptions:
         *("[noise]", "[NOISE]", "[laughter]", "[vocalized-noise]"),
     )
     """A word that the new models must not see. Repeat it for more."""
-    beam: float = 3.0
-    """How far behind the best a hypothesis may fall in the neural search."""
-    max_histories: int = 12
-    """Most word sequences that a lattice keeps alive at each step of that search."""
+    beam: float | None = None
+    """How far the neural search lets a hypothesis fall behind. By default 3, or 6 for lattices."""
+    max_histories: int | None = None
+    """Most word sequences alive in a lattice at each step. By default 12, or 48 at beam 6."""
     merge_words: int = 3
     """Hypotheses that meet at a node merge if this many of their last words agree."""
+    device: Device = "auto"
+    """Where networks run. `auto` takes CUDA if there is one."""
 
     def __post_init__(self) -> None:
         # Python callers write lists and strings, and a string would be saved as it stands.
@@ -47,14 +52,25 @@ class RescoreOptions:
         numbers = (*self.weight, self.lm_scale, self.word_penalty)
         require(all(map(math.isfinite, numbers)), "weights, scale and penalty must be finite.")
         require(self.lm_scale > 0, "--lm-scale must be above 0.")
-        require(self.beam >= 0, "--beam cannot be negative.")
-        require(self.max_histories >= 1, "--max-histories must be at least 1.")
+        require(self.beam is None or self.beam >= 0, "--beam cannot be negative.")
+        require(
+            self.max_histories is None or self.max_histories >= 1,
+            "--max-histories must be at least 1.",
+        )
         require(self.merge_words >= 0, "--merge-words cannot be negative.")
 
     @property
     def model_weights(self) -> tuple[float, ...]:
         return self.weight or (1 / (len(self.lm) + 1),) * len(self.lm)
 
-    def widened(self) -> "RescoreOptions":
-        """A search that keeps the alternatives too, where the default keeps the best path."""
-        return replace(self, beam=2 * self.beam, max_histories=4 * self.max_histories)
+    @property
+    def search_beam(self) -> float:
+        return _BEST_PATH_BEAM if self.beam is None else float(self.beam)
+
+    @property
+    def search_histories(self) -> int:
+        return int(min(self.max_histories or max(1, 4 / 3 * self.search_beam**2), 2**31))
+
+    def for_lattices(self) -> "RescoreOptions":
+        """A search that keeps the alternatives too, unless the beam was chosen."""
+        return replace(self, beam=_LATTICE_BEAM) if self.beam is None else self

@@ -1,10 +1,8 @@
 """Rescoring streams of lattices."""
 
-import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from typing import TypeVar
 
 from asrlm.errors import require
 from asrlm.lattice.lattice import Lattice
@@ -15,21 +13,14 @@ from asrlm.rescore.checks import check_fit
 from asrlm.rescore.first_pass import FirstPass
 from asrlm.rescore.neural_pass import neural_pass
 from asrlm.rescore.options import RescoreOptions
-from asrlm.rescore.scored import ScoredLattice, coefficients
+from asrlm.rescore.scored import Hypothesis, ScoredLattice, coefficients
+
+Result = TypeVar("Result")
 
 _BATCH_LATTICES = 160
 _BATCH_ARCS = 500_000
 # The costly models seldom favour a path that the cheap ones put this many beams behind.
 _FIRST_PASS_BEAMS = 3
-
-
-@dataclass(frozen=True)
-class Hypothesis:
-    """The best path of an utterance, and its ``total`` in the scoring formula."""
-
-    key: str
-    words: tuple[str, ...]
-    score: float
 
 
 class Rescorer:
@@ -44,7 +35,7 @@ class Rescorer:
         self.options = options
         self.states_evaluated = 0
         self.old_lm = read_arpa(options.old_lm) if options.old_lm else None
-        self.models = [load_model(path) for path in options.lm]
+        self.models = [load_model(path, options.device) for path in options.lm]
         self._fit_is_sure = False
 
     def rescore(
@@ -54,25 +45,28 @@ class Rescorer:
 
         ``options`` may give other numbers for the same models.
         """
-        options = options or self.options
-        weights = coefficients(options)
-        for scored in self.search(lattices, options):
-            path = scored.best_path(weights)
-            score = (
-                options.lm_scale * float(weights @ scored.scores[:, path].sum(1, float))
-                if len(path)
-                else -math.inf
-            )
-            yield Hypothesis(
-                scored.lattice.key, scored.lattice.spell(scored.arcs.word[path]), score
-            )
+        return self.search(lattices, options or self.options, ScoredLattice.best_hypothesis)
+
+    def rescore_one(self, lattice: Lattice) -> Hypothesis:
+        """The same for one lattice. Many at once go several times faster."""
+        return next(self.rescore([lattice]))
+
+    def rescore_to_lattices(self, lattices: Iterable[Lattice]) -> Iterator[Lattice]:
+        """The paths that survive a wider search, with new graph scores."""
+        return self.search(lattices, self.options.for_lattices(), ScoredLattice.to_lattice)
 
     def search(
-        self, lattices: Iterable[Lattice], options: RescoreOptions
-    ) -> Iterator[ScoredLattice]:
-        """The paths that survive, with all their scores, under the numbers in ``options``."""
+        self,
+        lattices: Iterable[Lattice],
+        options: RescoreOptions,
+        finish: Callable[[ScoredLattice, RescoreOptions], Result],
+    ) -> Iterator[Result]:
+        """What ``finish`` makes of each lattice's surviving paths and their scores."""
         first_pass = FirstPass(self.old_lm, self.models, options)
-        search_batch = partial(self._search_batch, first_pass, options)
+
+        def search_batch(batch: list[Lattice]) -> list[Result]:
+            return [finish(scored, options) for scored in self._search(batch, first_pass, options)]
+
         return chain.from_iterable(ordered_map(search_batch, self._checked(_batches(lattices))))
 
     def _checked(self, batches: Iterable[list[Lattice]]) -> Iterator[list[Lattice]]:
@@ -81,12 +75,12 @@ class Rescorer:
                 self._fit_is_sure = check_fit(batch, self.old_lm, self.models, self.options)
             yield batch
 
-    def _search_batch(
-        self, first_pass: FirstPass, options: RescoreOptions, batch: list[Lattice]
-    ) -> list[ScoredLattice]:
-        weights, beam = coefficients(options), _FIRST_PASS_BEAMS * options.beam
+    def _search(
+        self, batch: list[Lattice], first_pass: FirstPass, options: RescoreOptions
+    ) -> Iterable[ScoredLattice]:
+        weights, beam = coefficients(options), _FIRST_PASS_BEAMS * options.search_beam
         if not weights[list(first_pass.costly)].any():
-            return [first_pass(lattice) for lattice in batch]
+            return map(first_pass, batch)
         pruned = [first_pass(lattice).pruned(weights, beam) for lattice in batch]
         searched, states = neural_pass(pruned, first_pass.costly, first_pass.shown, options)
         self.states_evaluated += states

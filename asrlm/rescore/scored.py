@@ -1,12 +1,13 @@
 """A lattice with every model's score on its arcs, and the one formula that adds them up."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from asrlm.arrays import Floats, Ints
 from asrlm.kernels import kernel
-from asrlm.lattice.lattice import Arcs, Lattice
+from asrlm.lattice.lattice import Alignments, Arcs, Lattice
 from asrlm.lattice.paths import arcs_within, best_path, connect
 from asrlm.rescore.options import RescoreOptions
 
@@ -25,6 +26,15 @@ def coefficients(options: RescoreOptions) -> Floats:
 
 
 @dataclass(frozen=True)
+class Hypothesis:
+    """The best path of an utterance, and its ``total`` in the scoring formula."""
+
+    key: str
+    words: tuple[str, ...]
+    score: float
+
+
+@dataclass(frozen=True)
 class ScoredLattice:
     """Paths of ``lattice``, with its nodes split wherever a model tells histories apart."""
 
@@ -36,8 +46,24 @@ class ScoredLattice:
     def totals(self, weights: Floats) -> Floats:
         return weighted_sum(weights, self.scores)
 
-    def best_path(self, weights: Floats) -> Ints:
-        return best_path(self.arcs, self.totals(weights))
+    def to_lattice(self, options: RescoreOptions) -> Lattice:
+        """A lattice whose graph scores hold the new LM score, but not the word penalty."""
+        lm_weights = coefficients(options)
+        lm_weights[[ACOUSTIC, WORDS]] = 0
+        ids, start, end = self.lattice.alignments
+        return replace(
+            self.lattice,
+            arcs=self.arcs,
+            graph=self.totals(lm_weights).astype(np.float32),
+            acoustic=self.scores[ACOUSTIC],
+            alignments=Alignments(ids, start[self.origin], end[self.origin]),
+        )
+
+    def best_hypothesis(self, options: RescoreOptions) -> Hypothesis:
+        totals = self.totals(coefficients(options))
+        path = best_path(self.arcs, totals)
+        score = options.lm_scale * float(totals[path].sum()) if len(path) else -math.inf
+        return Hypothesis(self.lattice.key, self.lattice.spell(self.arcs.word[path]), score)
 
     def pruned(self, weights: Floats, beam: float) -> "ScoredLattice":
         return self.restricted(arcs_within(self.arcs, self.totals(weights), beam))

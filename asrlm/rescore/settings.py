@@ -5,11 +5,11 @@ import shlex
 import tomllib
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import tomli_w
 
-from asrlm.errors import InputError
+from asrlm.errors import InputError, require
 from asrlm.files import PathLike, read_chunks, write_atomically
 from asrlm.rescore.options import RescoreOptions
 
@@ -41,6 +41,9 @@ def _real(paths: tuple[PathLike, ...]) -> list[str]:
 
 
 def _convert(path: Path, key: str, value: Any, hint: Any) -> Any:
+    if get_origin(hint) is Literal:
+        require(value in get_args(hint), f"{path}: '{key}' must be one of {get_args(hint)}.")
+        return value
     kind = next(iter(get_args(hint)), hint)
     if get_origin(hint) is tuple:
         items = value if isinstance(value, list) else [value]
@@ -74,7 +77,7 @@ def describe_settings(options: RescoreOptions) -> str:
 
 
 def _table(options: RescoreOptions, folder: Path) -> dict[str, Any]:
-    """The settings for a file in ``folder``, with the silence words only if they were changed."""
+    """The settings for a file in ``folder``, without the defaults that tuning never changes."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, tuple):
@@ -82,8 +85,9 @@ def _table(options: RescoreOptions, folder: Path) -> dict[str, Any]:
         return _relative(Path(value), folder) if isinstance(value, os.PathLike) else value
 
     settings = asdict(options) | {"weight": options.model_weights}
-    if options.silence == RescoreOptions().silence:
-        del settings["silence"]
+    for name in ("silence", "merge_words", "device"):
+        if getattr(options, name) == getattr(RescoreOptions, name):
+            del settings[name]
     return {
         key.replace("_", "-"): plain(value) for key, value in settings.items() if value is not None
     }

@@ -38,6 +38,9 @@ def tune(lattices: Iterable[Lattice], references: Transcripts, options: RescoreO
     is_ngram = np.array([isinstance(model, NgramModel) for model in rescorer.models])
     results: list[tuple[WordErrors, RescoreOptions]] = []
 
+    def trials(around: RescoreOptions) -> Trials:
+        return Trials(rescorer.search(dev, around, lambda scored, _: scored), references)
+
     def measure(stage: str, candidate: RescoreOptions) -> RescoreOptions:
         hypotheses = {best.key: best.words for best in rescorer.rescore(dev, candidate)}
         results.append((word_errors(references, hypotheses), candidate))
@@ -45,7 +48,7 @@ def tune(lattices: Iterable[Lattice], references: Transcripts, options: RescoreO
         return candidate
 
     best = replace(options, weight=(0.0,) * len(is_ngram))
-    whole = Trials(rescorer.search(dev, best), references)
+    whole = trials(best)
     best = measure("first pass", _fit(whole, best, np.zeros_like(is_ngram)))
     if is_ngram.any():
         best = replace(best, weight=tuple(is_ngram / is_ngram.sum()))
@@ -54,7 +57,7 @@ def tune(lattices: Iterable[Lattice], references: Transcripts, options: RescoreO
         halves = np.where(is_ngram, best.weight, 1 / np.count_nonzero(~is_ngram)) / 2
         best = replace(best, weight=tuple(halves))
         for _ in range(_SEARCHES):
-            searched = Trials(rescorer.search(dev, best.widened()), references)
+            searched = trials(replace(best, beam=2 * best.search_beam))
             best = _fit(searched, best, np.ones_like(is_ngram))
         measure("all models", best)
     errors, chosen = min(reversed(results), key=lambda result: result[0].errors)

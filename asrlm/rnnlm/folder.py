@@ -1,7 +1,6 @@
 """An RNNLM on disk: a description, a vocabulary and weights. Nothing is pickled."""
 
 import json
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,11 @@ import safetensors.torch
 from safetensors import SafetensorError
 
 from asrlm.errors import InputError, require
-from asrlm.files import write_atomically
+from asrlm.files import write_together
 from asrlm.rnnlm.model import RnnModel
 from asrlm.rnnlm.network import Network
+from asrlm.rnnlm.options import Device
+from asrlm.rnnlm.precision import choose_device
 from asrlm.rnnlm.word_classes import WordClasses
 from asrlm.text.vocabulary import SPECIAL_WORDS, Vocabulary
 
@@ -50,17 +51,13 @@ def save_rnnlm(
         VOCABULARY: "".join(f"{word} {number} {count}\n" for word, number, count in rows).encode(),
         WEIGHTS: safetensors.torch.save(network.state_dict()),
     }
-    with ExitStack() as drafts:
-        for name, content in contents.items():
-            stream = drafts.enter_context(write_atomically(folder / name))
-            stream.write(content)
-            stream.flush()
+    write_together(folder, {name: [content] for name, content in contents.items()})
 
 
-def load_rnnlm(folder: Path, exact: bool = False) -> RnnModel:
+def load_rnnlm(folder: Path, device: Device = "auto", exact: bool = False) -> RnnModel:
     """Open a folder that training wrote. With ``exact`` the model computes in fp32."""
     network, dev_perplexity = load_network(folder)
-    return RnnModel(network, -np.log(dev_perplexity), exact)
+    return RnnModel(network.to(choose_device(device)), -np.log(dev_perplexity), exact)
 
 
 def load_network(folder: Path) -> tuple[Network, float]:

@@ -8,6 +8,7 @@ from asrlm.classes.options import MAX_CLASSES
 from asrlm.errors import require
 
 Preset = Literal["laptop", "aalto-word"]
+Device = Literal["auto", "cpu", "cuda"]
 Softmax = Literal["class", "class-unigram", "full"]
 
 
@@ -22,7 +23,7 @@ class RnnlmOptions:
     vocab_size: int = 100_000
     """Most words to keep, by frequency. The others become `<unk>`."""
     softmax: Softmax = "class"
-    """`class` predicts a class and a word in it. `class-unigram` shares a class out by counts."""
+    """`class` predicts a class and a word in it. `class-unigram` shares a class by counts."""
     classes: Path | None = None
     """A file from `asrlm cluster`. Without it the words are clustered first."""
     class_count: int = 1000

@@ -8,6 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from asrlm.errors import require
+from asrlm.parallel import thread_count
+from asrlm.rnnlm.options import Device
+
 Product = Callable[[Tensor], Tensor]
 
 _ZERO_POINT = 128
@@ -18,6 +22,18 @@ def _processor_has(*features: str) -> bool:
     return any(torch.cpu.get_capabilities().get(feature) for feature in features)
 
 
+def choose_device(device: Device) -> torch.device:
+    has_cuda = device != "cpu" and torch.cuda.is_available()
+    require(has_cuda or device != "cuda", "PyTorch finds no CUDA device. Use `--device cpu`.")
+    return torch.device("cuda" if has_cuda else "cpu")
+
+
+def use_own_threads() -> None:
+    """Give PyTorch the calling thread's share of the cores."""
+    if torch.get_num_threads() != thread_count():
+        torch.set_num_threads(thread_count())
+
+
 def training_precision() -> AbstractContextManager[object]:
     """Run a forward pass in bf16, if the processor has instructions for it."""
     return torch.autocast("cpu", torch.bfloat16, enabled=_processor_has("avx512_bf16", "amx_bf16"))
@@ -25,7 +41,8 @@ def training_precision() -> AbstractContextManager[object]:
 
 def linear_map(weight: Tensor, bias: Tensor | None, exact: bool) -> Product:
     """The function ``x @ weight.T + bias`` for ``|x| <= 1``, in int8 where that is faster."""
-    if exact or not (_processor_has("avx2") and torch.backends.mkldnn.is_available()):
+    has_int8 = weight.is_cpu and _processor_has("avx2") and torch.backends.mkldnn.is_available()
+    if exact or not has_int8:
         return partial(functional.linear, weight=weight, bias=bias)
     # Without VNNI, pairs of products are summed in 16 bits, which 8-bit weights would overflow.
     levels = 127 if _processor_has("avx512_vnni", "avx_vnni") else 63

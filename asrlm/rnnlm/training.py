@@ -14,7 +14,6 @@ from asrlm.classes.file import read_classes
 from asrlm.classes.options import ClusterOptions
 from asrlm.errors import require
 from asrlm.files import PathLike
-from asrlm.parallel import thread_count
 from asrlm.progress import progress_bar, say
 from asrlm.rnnlm.batches import Batches
 from asrlm.rnnlm.folder import check_destination, save_rnnlm
@@ -22,7 +21,7 @@ from asrlm.rnnlm.model import RnnModel
 from asrlm.rnnlm.network import LstmState, Network
 from asrlm.rnnlm.optimizer import Optimizer
 from asrlm.rnnlm.options import RnnlmOptions
-from asrlm.rnnlm.precision import training_precision
+from asrlm.rnnlm.precision import training_precision, use_own_threads
 from asrlm.rnnlm.schedule import Schedule
 from asrlm.rnnlm.word_classes import WordClasses, assign_classes
 from asrlm.text.corpus import Corpus
@@ -45,7 +44,7 @@ def train_rnnlm(
     seconds = 60 * (options.max_minutes or math.inf)
     deadline = time.monotonic() + seconds
     check_destination(folder, overwrite)
-    torch.set_num_threads(thread_count())
+    use_own_threads()
     torch.manual_seed(options.seed)
 
     corpus = corpus.in_vocabulary(corpus.most_frequent(options.vocab_size))

@@ -1,5 +1,6 @@
 """An RNNLM's vocabulary with the class and training count of each word."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,6 +45,11 @@ class WordClasses:
         counts[UNK] += self.counts @ self.hidden_share
         counts = np.maximum(counts, 0.5)
         return counts / (counts.sum() - counts[BOS])
+
+    @property
+    def unknown_penalty(self) -> float:
+        """The log of how much more frequent ``<unk>`` was than the rarest word."""
+        return max(0.0, math.log(self.unigram[UNK] / self.unigram[EOS + 1 :].min(initial=1.0)))
 
     @property
     def class_unigram(self) -> Floats:

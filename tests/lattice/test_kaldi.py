@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asrlm import InputError, read_lattices
+from asrlm import InputError, read_lattices, write_lattices
 from asrlm.kaldi import archive
 from asrlm.lattice.paths import best_path
+from tests.helpers import saved
 from tests.lattice.graphs import (
     WORDS,
+    WORDS_TXT,
     Arc,
     all_paths,
     as_binary,
@@ -138,3 +140,17 @@ def test_best_paths_of_a_real_decoder(data, name):
     lattices = read_lattices(folder / name, words=folder / "words.txt")
     lines = [f"{lattice.key} {best_words(lattice)}".split() for lattice in lattices]
     assert lines == list(map(str.split, (folder / "best-path-lmwt10.txt").read_text().splitlines()))
+
+
+@given(
+    st.lists(small_lattices(), min_size=1, max_size=3), st.sampled_from(["binary", "ids", "words"])
+)
+def test_what_is_written_reads_back_with_every_path(graphs, form):
+    lattices = read(b"".join(as_text("u", arcs) for arcs in graphs))
+    with saved("") as path, saved(WORDS_TXT) as table:
+        write_lattices(
+            lattices, path, words=None if form == "words" else table, binary=form == "binary"
+        )
+        again = read(path.read_bytes())
+    for lattice, arcs in zip(again, graphs, strict=True):
+        assert sorted(paths_of(lattice)) == sorted(all_paths(arcs))

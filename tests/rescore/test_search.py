@@ -1,4 +1,6 @@
+import itertools
 import math
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +11,12 @@ from hypothesis import strategies as st
 import asrlm
 from asrlm import NgramOptions, RescoreOptions, Rescorer
 from asrlm.rescore import rescorer as rescorer_module
+from asrlm.rescore.scored import ScoredLattice
 from asrlm.rnnlm.folder import save_rnnlm
 from asrlm.rnnlm.model import RnnModel
 from asrlm.text.vocabulary import UNK
 from tests.helpers import DEMO, corpus_of, random_network, tokens_of
-from tests.lattice.graphs import all_paths, as_text, read, small_lattices
+from tests.lattice.graphs import all_paths, as_text, paths_of, read, small_lattices
 
 UNLIMITED = {"beam": math.inf, "max_histories": 10**9, "merge_words": 10**9}
 
@@ -125,14 +128,14 @@ def test_a_dense_lattice_stays_small_and_keeps_its_best_path(demo_ngram):
     ]
     lattices = read(f"u\n{''.join(arcs)}{len(sentence)}\n\n")
     assert next(rescorer.rescore(lattices)).words == tuple(sentence)
-    assert len(next(rescorer.search(lattices, rescorer.options)).origin) < 100 * len(arcs)
+    assert len(next(rescorer.rescore_to_lattices(lattices)).graph) < 100 * len(arcs)
 
 
 def test_results_do_not_depend_on_batching(demo_ngram, demo_rnnlm):
     rescorer = Rescorer(RescoreOptions(lm=[demo_ngram, demo_rnnlm], old_lm=DEMO / "old.arpa"))
     lattices = list(asrlm.read_lattices(DEMO / "test", words=DEMO / "words.txt"))
     together = [found.words for found in rescorer.rescore(lattices)]
-    assert together == [next(rescorer.rescore([lattice])).words for lattice in lattices]
+    assert together == [rescorer.rescore_one(lattice).words for lattice in lattices]
 
 
 def test_equals_kaldi_on_librispeech(data, tmp_path):
@@ -149,3 +152,52 @@ def test_equals_kaldi_on_librispeech(data, tmp_path):
     assert [key for key in expected if found[key] != expected[key]] == ["7176-88083-0000"]
     errors = asrlm.word_errors(asrlm.read_transcripts(folder / "test/text"), found)
     assert round(errors.percent, 2) == 24.47
+
+
+@given(cases())
+def test_output_lattices_hold_every_path_with_its_new_cost(rescorers, case):
+    rescorer, options, graphs, lattices = prepare(rescorers, case, **UNLIMITED)
+    for arcs, lattice in zip(
+        graphs, rescorer.search(lattices, options, ScoredLattice.to_lattice), strict=True
+    ):
+        found = [
+            (
+                path.words,
+                path.ids,
+                path.acoustic,
+                path.graph + options.word_penalty * len(path.words),
+            )
+            for path in paths_of(lattice)
+        ]
+        expected = [
+            (
+                path.words,
+                path.ids,
+                path.acoustic,
+                -(total(path, rescorer, options) + path.acoustic) / options.lm_scale,
+            )
+            for path in all_paths(arcs)
+        ]
+        for ours, theirs in zip(sorted(found), sorted(expected), strict=True):
+            assert ours == (*theirs[:3], pytest.approx(theirs[3], abs=1e-3))
+
+
+def test_kaldi_finds_our_best_paths_in_our_lattices(program, cli, demo_ngram, demo_rnnlm):
+    models = ("--old-lm", DEMO / "old.arpa", "--lm", demo_ngram, "--lm", demo_rnnlm)
+    common = ("rescore", DEMO / "dev", "--words", DEMO / "words.txt", *models, "--beam", 6)
+    ids = dict(map(str.split, (DEMO / "words.txt").read_text().splitlines()))
+    lines = map(str.split, cli(*common).splitlines())
+    expected = [[key, *map(ids.get, words)] for key, *words in lines]
+    for form in ("kaldi", "kaldi-text"):
+        cli(*common, "--to", form, "-o", "lat")
+        command = [program("lattice-best-path"), "--lm-scale=10", "ark:lat", "ark,t:-"]
+        assert (
+            list(map(str.split, subprocess.check_output(command, text=True).splitlines()))
+            == expected
+        )
+
+
+def test_lattices_are_read_only_as_results_are_taken(demo_ngram):
+    lattice = next(asrlm.read_lattices(DEMO / "dev", words=DEMO / "words.txt"))
+    results = Rescorer(RescoreOptions(lm=[demo_ngram])).rescore(itertools.repeat(lattice))
+    assert next(results).key == lattice.key

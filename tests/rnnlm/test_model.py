@@ -57,7 +57,7 @@ def test_sparse_gradients_equal_those_of_a_dense_masked_softmax():
 
 
 def test_reduced_precision_keeps_perplexity(demo_rnnlm):
-    models = [load_rnnlm(demo_rnnlm, exact) for exact in (False, True)]
+    models = [load_rnnlm(demo_rnnlm, exact=exact) for exact in (False, True)]
     _, (fast, exact) = measure_perplexity(read_corpus(DEMO / "test.txt"), models)
     assert fast.perplexity == pytest.approx(exact.perplexity, rel=0.005)
 

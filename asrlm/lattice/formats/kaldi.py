@@ -8,7 +8,8 @@ from asrlm.arrays import Ints
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike
 from asrlm.kaldi.archive import read_archive
-from asrlm.kaldi.fst import FINAL, Fst
+from asrlm.kaldi.fst import FINAL, ROW, Fst, encode_fst
+from asrlm.kaldi.fst_text import format_text_fst
 from asrlm.kaldi.symbols import SymbolTable
 from asrlm.lattice.lattice import END, EPSILON, NON_WORDS, Alignments, Arcs, Lattice
 from asrlm.lattice.sorting import sort_and_trim
@@ -79,3 +80,30 @@ def _number_states(source: Ints, target: Ints, start: int) -> tuple[Ints, Ints, 
     end = int(states.max()) + 1
     states[final] = end
     return states[: len(source)], states[len(source) : -1], int(states[-1]), end
+
+
+def kaldi_entry(lattice: Lattice, symbols: SymbolTable | None, binary: bool) -> bytes:
+    """The lattice as one entry of an archive. A binary one needs ``symbols``."""
+    fst, spellings = _to_fst(lattice), lattice.words
+    if symbols:
+        ids = [0, 0, *symbols.ids(lattice.words[END + 1 :], f"utterance {lattice.key}")]
+        if binary:
+            fst.rows["label"] = np.array(ids)[fst.rows["label"]]
+            return f"{lattice.key} ".encode() + encode_fst(fst)
+        spellings = tuple(map(str, ids))
+    return f"{lattice.key} \n".encode() + format_text_fst(fst, spellings) + b"\n"
+
+
+def _to_fst(lattice: Lattice) -> Fst:
+    source, target, word = lattice.arcs
+    rows = np.empty(len(word), ROW)
+    rows["source"], rows["target"], rows["label"] = (
+        source,
+        np.where(word == END, FINAL, target),
+        word,
+    )
+    rows["graph"], rows["acoustic"] = -lattice.graph, -lattice.acoustic
+    ids, rows["ids_start"], rows["ids_end"] = lattice.alignments
+    return Fst(
+        0 if len(word) else -1, rows[np.argsort(2 * source + (word != END), kind="stable")], ids
+    )

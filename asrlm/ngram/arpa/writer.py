@@ -4,24 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from asrlm.arrays import Bytes, Ints, offsets
+from asrlm.arrays import Bytes, Ints
 from asrlm.files import PathLike, write_atomically
-from asrlm.kernels import inner, kernel
+from asrlm.kernels import kernel
 from asrlm.ngram.model import LN_10, NgramModel
 from asrlm.ngram.trie import Trie
 from asrlm.parallel import ordered_map, slices
-from asrlm.scanning import MINUS, NEWLINE, POINT, SPACE, TAB, ZERO, Spans, as_array
-
-_DECIMALS = 6
-_LARGEST = 999.0  # For the log of zero, which not every reader takes.
-_NUMBER_BYTES = len("\t-999.") + _DECIMALS
+from asrlm.printing import MOST_NUMBER_BYTES, put_byte, put_float, put_span
+from asrlm.scanning import NEWLINE, SPACE, TAB, Spans, spans_of
 
 
 def write_arpa(model: NgramModel, path: PathLike | None) -> None:
     """Write ``model`` to ``path``, compressed as the name says, or to standard output."""
-    spelled = [word.encode() for word in model.vocabulary.words]
-    bounds = offsets(np.array([len(word) for word in spelled]))
-    words = Spans(as_array(b"".join(spelled)), bounds[:-1], bounds[1:])
+    words = spans_of(model.vocabulary.words)
     with write_atomically(path) as stream:
         counts = "".join(f"ngram {order}={size}\n" for order, size in enumerate(model.sizes, 1))
         stream.write(f"\\data\\\n{counts}".encode())
@@ -54,43 +49,19 @@ def _spell(trie: Trie, first_node: int, ngrams: Ints) -> None:
 
 @kernel
 def _format(trie: Trie, words: Spans, first_node: int, ngrams: Ints) -> Bytes:
-    size = len(ngrams) * 2 * _NUMBER_BYTES
+    size = len(ngrams) * 2 * (MOST_NUMBER_BYTES + 1)
     for word in ngrams.ravel():
         size += words.end[word] - words.start[word] + 1
     out = np.empty(size, np.uint8)
     end = 0
     for row in range(len(ngrams)):
         node = first_node + row
-        end = _put_log10(out, end, trie.log_prob[node])
+        end = put_float(out, end, trie.log_prob[node] / LN_10)
         for column in range(ngrams.shape[1]):
-            out[end] = SPACE if column else TAB
-            end += 1
-            word = ngrams[row, column]
-            for position in range(words.start[word], words.end[word]):
-                out[end] = words.data[position]
-                end += 1
+            end = put_span(
+                out, put_byte(out, end, SPACE if column else TAB), words, ngrams[row, column]
+            )
         if node < len(trie.backoff):
-            out[end] = TAB
-            end = _put_log10(out, end + 1, trie.backoff[node])
-        out[end] = NEWLINE
-        end += 1
+            end = put_float(out, put_byte(out, end, TAB), trie.backoff[node] / LN_10)
+        end = put_byte(out, end, NEWLINE)
     return out[:end]
-
-
-@inner
-def _put_log10(out: Bytes, end: int, natural_log: float) -> int:
-    """Write the number at ``end``, and return the new end."""
-    digits = int(min(abs(natural_log) / LN_10, _LARGEST) * 10**_DECIMALS + 0.5)
-    if digits == 0:
-        out[end] = ZERO
-        return end + 1
-    out[end] = MINUS
-    end += natural_log < 0
-    point = end + 1 + (digits >= 10 * 10**_DECIMALS) + (digits >= 100 * 10**_DECIMALS)
-    for position in range(point + _DECIMALS, end - 1, -1):
-        if position == point:
-            out[position] = POINT
-        else:
-            out[position] = ZERO + digits % 10
-            digits //= 10
-    return point + _DECIMALS + 1

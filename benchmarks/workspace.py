@@ -1,0 +1,49 @@
+"""The models and inputs that the benchmarks share, each made once."""
+
+import gzip
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from asrlm.files import write_atomically
+from benchmarks.timing import ASRLM, run
+
+DATA = Path(os.environ.get("ASRLM_DATA", Path(__file__).parents[2] / "shared" / "data"))
+TEXT, DEV_TEXT = DATA / "librispeech/lm-train.txt.xz", DATA / "librispeech/lm-dev.txt"
+DECODES = DATA / "librispeech/kaldi"
+WORDS, OLD_LM = DECODES / "words.txt", DECODES / "old.arpa.gz"
+
+NETWORKS = {
+    "aalto-unigram": ("--preset", "aalto-word", "--softmax", "class-unigram"),
+    "aalto-class": ("--preset", "aalto-word"),
+    "small-unigram": ("--softmax", "class-unigram", "--embedding", 256, "--cells", 256),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Workspace:
+    work: Path = Path("build/benchmarks")
+    """Where models and outputs are kept between runs."""
+    minutes: float = 10
+    """Training time for each network that is not there yet."""
+
+    def ngram(self) -> Path:
+        if not (path := self.work / "kn4.arpa").exists():
+            run([*ASRLM, "ngram", "train", TEXT, "--order", 4, "--prune", 0, 0, 1, "-o", path])
+        return path
+
+    def network(self, name: str) -> Path:
+        if not (classes := self.work / "classes.txt").exists():
+            run([*ASRLM, "cluster", TEXT, "--classes", 2000, "--passes", 4, "-o", classes])
+        if not (folder := self.work / name).exists():
+            options = (*NETWORKS[name], "--classes", classes, "--max-minutes", self.minutes)
+            run([*ASRLM, "rnnlm", "train", TEXT, "--dev", DEV_TEXT, *options, "-o", folder])
+        return folder
+
+    def lattices(self, copies: int = 1, part: str = "test") -> Path:
+        """One plain binary archive, so that neither tool is timed on decompression."""
+        if not (path := self.work / f"{part}.{copies}.ark").exists():
+            files = sorted((DECODES / part).glob("lat.*.gz"))
+            with write_atomically(path) as stream:
+                stream.writelines([gzip.decompress(file.read_bytes()) for file in files] * copies)
+        return path
