@@ -4,6 +4,7 @@ from .classes.file import write_classes as write_classes
 from .classes.options import ClusterOptions as ClusterOptions
 from .errors import InputError as InputError
 from .evaluate.perplexity import Perplexity as Perplexity
+from .evaluate.perplexity import fit_mixture as fit_mixture
 from .evaluate.perplexity import measure_perplexity as measure_perplexity
 from .evaluate.wer import WordErrors as WordErrors
 from .evaluate.wer import word_errors as word_errors
@@ -15,8 +16,17 @@ from .lattice.writing import write_lattices as write_lattices
 from .models.loading import load_model as load_model
 from .ngram.arpa.reader import read_arpa as read_arpa
 from .ngram.arpa.writer import write_arpa as write_arpa
-from .ngram.kneser_ney import train_ngram as train_ngram
+from .ngram.mixing import mix_ngrams as mix_ngrams
+from .ngram.model import NgramModel as NgramModel
+from .ngram.normalisation import normalisation_error as normalisation_error
+from .ngram.on_disk import train_ngram_on_disk as train_ngram_on_disk
 from .ngram.options import NgramOptions as NgramOptions
+from .ngram.options import Size as Size
+from .ngram.pruning.entropy import prune_ngram as prune_ngram
+from .ngram.storage import convert_ngram as convert_ngram
+from .ngram.storage import read_ngram as read_ngram
+from .ngram.storage import write_ngram as write_ngram
+from .ngram.training import train_ngram as train_ngram
 from .parallel import use_threads as use_threads
 from .rescore.options import RescoreOptions as RescoreOptions
 from .rescore.rescorer import Rescorer as Rescorer

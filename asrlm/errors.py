@@ -7,7 +7,7 @@ class InputError(Exception):
     """A mistake in the user's files or options. The message says where, what, and what to do."""
 
 
-def require(condition: bool, message: str) -> None:
+def require(condition: object, message: str) -> None:
     """Refuse the input with ``message`` unless ``condition`` holds."""
     if not condition:
         raise InputError(message)

@@ -6,7 +6,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -43,6 +43,20 @@ def read_chunks(path: PathLike, size: int) -> Iterator[bytes]:
         raise InputError(
             f"{path} is truncated or corrupt ({error}). Copy or make it again."
         ) from None
+
+
+def starts_with(path: PathLike, magic: bytes) -> bool:
+    """Whether ``path`` is a plain file with these first bytes. A pipe is left unread."""
+    with suppress(OSError):  # Whoever reads the file next reports it.
+        if Path(path).is_file():
+            with Path(path).open("rb") as file:
+                return file.read(len(magic)) == magic
+    return False
+
+
+def is_stream(path: PathLike | None) -> bool:
+    """Whether ``path`` is standard output, a device or a pipe."""
+    return path is None or str(path) == "-" or (Path(path).exists() and not Path(path).is_file())
 
 
 def read_blocks(path: PathLike, size: int = 1 << 23) -> Iterator[Block]:
@@ -110,7 +124,7 @@ def write_together(folder: Path, files: Mapping[str, Iterable[bytes]]) -> None:
 
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
-    if path.exists() and not path.is_file():  # A rename would destroy a device or a named pipe.
+    if is_stream(path):  # A rename would destroy a device or a named pipe.
         yield path
         return
     path = path.resolve()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import asrlm
 from asrlm.rnnlm.network import Network
 from asrlm.rnnlm.word_classes import assign_classes
-from asrlm.text.vocabulary import BOS, EOS
+from asrlm.text.vocabulary import BOS
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "egs" / "demo" / "data"
@@ -35,7 +35,7 @@ def corpus_of(lines):
 
 
 def tokens_of(model, words):
-    return np.array([BOS, *model.vocabulary.ids(words), EOS], np.int32)
+    return model.vocabulary.spell(["<s>", *words, "</s>"]).ids
 
 
 def next_word_probabilities(model, history):

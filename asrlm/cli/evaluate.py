@@ -28,7 +28,7 @@ def ppl(
     Parameters
     ----------
     lm
-        An ARPA file or an RNNLM folder. Repeat it to measure a linear mixture too.
+        An n-gram file or an RNNLM folder. Repeat it to measure a linear mixture too.
     weight
         The share of each `--lm` in the mixture. By default they are equal.
     as_json

@@ -3,12 +3,13 @@
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from asrlm.cli import evaluate, rescore, train
+from asrlm.cli import evaluate, ngram, rescore, rnnlm
 from asrlm.errors import InputError
 from asrlm.progress import say
 
@@ -18,15 +19,17 @@ app = App(
     default_parameter=Parameter(negative=(), show_default=lambda value: value or None),
     result_action="return_value",
 )
-ngram = App(name="ngram", help="Back-off n-gram models.")
-ngram.command(train.ngram_train, name="train")
-rnnlm = App(name="rnnlm", help="LSTM language models.")
-rnnlm.command(train.rnnlm_train, name="train")
-rnnlm.command(train.rnnlm_export, name="export")
+command: Callable[..., None]
+ngram_app = App(name="ngram", help="Back-off n-gram models.")
+for command in (ngram.train, ngram.prune, ngram.mix, ngram.convert, ngram.info):
+    ngram_app.command(command)
+rnnlm_app = App(name="rnnlm", help="LSTM language models.")
+for command in (rnnlm.train, rnnlm.export):
+    rnnlm_app.command(command)
 for command in (
-    ngram,
-    train.cluster,
-    rnnlm,
+    ngram_app,
+    rnnlm.cluster,
+    rnnlm_app,
     evaluate.ppl,
     rescore.tune,
     rescore.rescore,

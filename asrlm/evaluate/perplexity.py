@@ -1,17 +1,19 @@
 """Perplexity of models, alone and mixed."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from asrlm.arrays import Bools, Floats
+from asrlm.arrays import Bools, Floats, offsets
 from asrlm.errors import require
 from asrlm.models.protocol import LanguageModel
+from asrlm.ngram.mixing import mixture_shares
 from asrlm.text.corpus import Corpus
-from asrlm.text.vocabulary import BOS
+from asrlm.text.vocabulary import BOS, respell
+
+_MOST_EM_STEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -35,25 +37,54 @@ def measure_perplexity(
     corpus: Corpus, models: Sequence[LanguageModel[Any]], weights: Sequence[float] = ()
 ) -> tuple[Perplexity, list[Perplexity]]:
     """The perplexity of the models' linear mixture, equal by default, and that of each one."""
-    shares = np.array(weights or [1 / len(models)] * len(models))
+    shares = mixture_shares(weights, len(models))
+    log_probs, known = _score_words(corpus, models)
+    each = [_summarise(corpus, *of_model) for of_model in zip(log_probs, known, strict=True)]
+    if len(models) == 1:
+        return each[0], each
+    used = shares > 0
+    weighted = _own_words(log_probs[used], known[used]) + np.log(shares[used])[:, None]
+    mixed = np.logaddexp.reduce(weighted)
+    return _summarise(corpus, mixed, np.logical_or.reduce(known[used])), each
+
+
+def fit_mixture(corpus: Corpus, models: Sequence[LanguageModel[Any]]) -> list[float]:
+    """The weights that give ``corpus`` its lowest perplexity, by expectation maximisation.
+
+    Words that no model knows are left out: the share of ``<unk>`` says little about a model.
+    """
+    log_probs, known = _score_words(corpus, models)
+    log_probs = _own_words(log_probs, known)[:, np.logical_or.reduce(known)]
+    likelihoods = np.exp(log_probs - log_probs.max(axis=0))
+    shares = mixture_shares((), len(models))
+    for _ in range(_MOST_EM_STEPS):
+        before, shares = shares, shares * (likelihoods / (shares @ likelihoods)).mean(axis=1)
+        if np.abs(shares - before).max() < 1e-7:
+            break
+    return shares.tolist()
+
+
+def _score_words(corpus: Corpus, models: Sequence[LanguageModel[Any]]) -> tuple[Floats, Bools]:
+    """For each model, each predicted word's log-probability and whether the model knows it."""
     require(
-        len(shares) == len(models)
-        and shares.min() >= 0
-        and math.isclose(shares.sum(), 1, abs_tol=1e-3),
-        "a mixture needs one --weight for each --lm, none negative, with a sum of 1.",
+        all(model.gives_probabilities for model in models),
+        "stupid back-off is unnormalised, so it has no perplexity. Compare it by word error rate.",
     )
     predicted = corpus.tokens[corpus.tokens != BOS]
-    log_probs = np.array([m.score_text(corpus.in_vocabulary(m.vocabulary).tokens) for m in models])
-    known = np.array([[word in m.vocabulary for word in corpus.vocabulary.words] for m in models])
-    known = known[:, predicted]
+    log_probs, known = np.empty((len(models), len(predicted))), []
+    for row, model in enumerate(models):
+        spelling = model.vocabulary.spell(corpus.vocabulary.words)
+        scores = model.score_text(respell(corpus.tokens, spelling))
+        if len(scores) > len(predicted):
+            scores = np.add.reduceat(scores, offsets(np.diff(spelling.first)[predicted])[:-1])
+        log_probs[row] = scores
+        known.append(model.vocabulary.knows(corpus.vocabulary.words)[predicted])
+    return log_probs, np.array(known)
 
-    used = shares > 0
-    known_to_any = np.logical_or.reduce(known[used])
-    # `<unk>` stands for all unknown words at once, so it cannot also pay for another model's word.
-    own = np.where(known | ~known_to_any, log_probs, -np.inf)[used]
-    mixed = np.logaddexp.reduce(own + np.log(shares[used] / shares.sum())[:, None], axis=0)
-    each = [_summarise(corpus, *of_model) for of_model in zip(log_probs, known, strict=True)]
-    return _summarise(corpus, mixed, known_to_any), each
+
+def _own_words(log_probs: Floats, known: Bools) -> Floats:
+    """``<unk>`` stands for all unknown words at once, so it cannot pay for another model's word."""
+    return np.where(known | ~np.logical_or.reduce(known), log_probs, -np.inf)
 
 
 def _summarise(corpus: Corpus, log_probs: Floats, known: Bools) -> Perplexity:

@@ -17,7 +17,11 @@ class LanguageModel(Protocol[States]):
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """The ids of the words that the calls below take."""
+        """The units that the calls below take as words, and their ids."""
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """False where the scores only rank words, and have no perplexity."""
 
     @property
     def unknown_penalty(self) -> float:

@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.arrays import Ints, offsets
+from asrlm.arrays import Bools, Ints, offsets
 from asrlm.kernels import kernel
-from asrlm.text.corpus import Corpus
+from asrlm.parallel import ordered_map, slices, thread_count
+from asrlm.text.corpus import count_tokens
 from asrlm.text.vocabulary import BOS, EOS
+
+_LEAST_PLACES_A_THREAD = 1 << 18
 
 
 class Counts(NamedTuple):
@@ -19,96 +22,180 @@ class Counts(NamedTuple):
 
     first_word: Ints
     last_word: Ints
-    prefix: Ints  # Index, one order down, of the n-gram without its last word.
+    prefix: Ints  # Index, one order down, of the n-gram without its last word, or -1.
     suffix: Ints  # The same without its first word.
     times: Ints
 
 
-def count_ngrams(corpus: Corpus, order: int) -> list[Counts]:
+class Occurrences(NamedTuple):
+    """Where the first n-gram starts, as often as ``level`` says it occurs, then the second..."""
+
+    level: Counts
+    places: Ints
+
+
+def unigram_counts(times: Ints) -> Counts:
+    words, empty = np.arange(len(times), dtype=np.int32), np.zeros(len(times), np.int32)
+    return Counts(words, words, empty, empty, times.astype(np.int32))
+
+
+def find_unigrams(tokens: Ints, size: int, stride: int = 1) -> Occurrences:
+    """The last of every ``stride`` tokens, in a vocabulary of ``size`` words."""
+    chosen = np.ascontiguousarray(tokens[stride - 1 :: stride])
+    times = count_tokens(chosen, size)
+    places = np.empty(len(chosen), np.int32)
+    _sort_by_word(chosen, stride, offsets(times), places)
+    return Occurrences(unigram_counts(times), places)
+
+
+def count_ngrams(tokens: Ints, size: int, order: int) -> list[Counts]:
     """Orders 1 to ``order``, or as far as the longest sentence reaches."""
-    size = len(corpus.vocabulary)
-    words, empty = np.arange(size, dtype=np.int32), np.zeros(size, np.int32)
-    levels = [Counts(words, words, empty, empty, corpus.counts.astype(np.int32))]
-    places = _places_by_word(corpus.tokens, offsets(corpus.counts))
-    while len(levels) < order:
-        shorter = levels[-1]
-        places, first_word, suffix, times = _extend_left(corpus.tokens, places, shorter.times, size)
-        if not len(places):
-            break
-        prefix = _prefixes(first_word, suffix, shorter)
-        levels.append(Counts(first_word, shorter.last_word[suffix], prefix, suffix, times))
+    found = find_unigrams(tokens, size)
+    levels = [found.level]
+    while len(levels) < order and len((found := extend_left(tokens, size, found)).places):
+        levels.append(found.level)
     return levels
 
 
+def extend_left(tokens: Ints, size: int, shorter: Occurrences) -> Occurrences:
+    """The n-grams one word longer that end in those of ``shorter``."""
+    places, level = shorter.places, shorter.level
+    share = max(_LEAST_PLACES_A_THREAD, -(-len(places) // thread_count()))
+    parts = slices(0, len(places), share)
+    before = np.empty(len(places), np.int32)
+    tallies = list(ordered_map(lambda p: _words_before(tokens, places[p], size, before[p]), parts))
+    # Each word's bucket has a stretch for each part, so the parts fill it at once, in order.
+    starts = offsets(np.array(tallies, np.int64).T.ravel())
+    next_slots = starts[:-1].reshape(size, len(parts)).T.copy()
+    longer, suffix = np.empty((2, starts[-1]), np.int32)
+    first_place = offsets(level.times)
+
+    def fill(index: int) -> None:
+        part = parts[index]
+        ngram = np.searchsorted(first_place, part.start, side="right") - 1
+        _fill_buckets(
+            places,
+            before,
+            first_place,
+            ngram,
+            part.start,
+            part.stop,
+            next_slots[index],
+            longer,
+            suffix,
+        )
+
+    list(ordered_map(fill, range(len(parts))))
+    bucket_ends = next_slots[-1] if parts else np.zeros(size, np.int64)
+    count = _count_runs(suffix, bucket_ends)
+    found = Counts(*np.empty((len(Counts._fields), count), np.int32))
+    _describe(suffix, bucket_ends, level, found)
+    return Occurrences(found, longer)
+
+
 @kernel
-def _places_by_word(tokens: Ints, next_slot: Ints) -> Ints:
-    places = np.empty(len(tokens), np.int32)
-    for place, word in enumerate(tokens):
-        places[next_slot[word]] = place
+def _sort_by_word(words: Ints, stride: int, next_slot: Ints, places: Ints) -> None:
+    for index, word in enumerate(words):
+        places[next_slot[word]] = (index + 1) * stride - 1
         next_slot[word] += 1
-    return places
 
 
 @kernel
-def _extend_left(
-    tokens: Ints, places: Ints, times: Ints, size: int
-) -> tuple[Ints, Ints, Ints, Ints]:
-    """The places, first words, suffixes and counts of the next order.
-
-    ``places`` lists where the first n-gram starts, as often as ``times`` says, then the second...
-    """
-    before: Ints = np.empty(len(places), np.int32)
+def _words_before(tokens: Ints, places: Ints, size: int, before: Ints) -> Ints:
+    """Fill ``before``, and count its words. ``</s>`` is no part of a history."""
     for index, place in enumerate(places):
         before[index] = tokens[place - 1]  # For `<s>` it is `</s>`, even at place 0.
-    next_slot = np.zeros(size + 1, np.int64)
-    for word in before:
-        next_slot[word + 1] += word != EOS
-    for word in range(size):
-        next_slot[word + 1] += next_slot[word]
-
-    longer, suffix = np.empty(next_slot[size], np.int32), np.empty(next_slot[size], np.int32)
-    start = 0
-    for ngram in range(len(times)):
-        for index in range(start, start + times[ngram]):
-            word = before[index]
-            if word != EOS:
-                longer[next_slot[word]], suffix[next_slot[word]] = places[index] - 1, ngram
-                next_slot[word] += 1
-        start += times[ngram]
-
-    first_word, longer_times = before, np.zeros(len(longer), np.int32)
-    found = start = 0
-    for word in range(size):
-        last = -1
-        for index in range(start, next_slot[word]):
-            found += suffix[index] != last
-            last = suffix[index]
-            first_word[found - 1], suffix[found - 1] = word, last
-            longer_times[found - 1] += 1
-        start = next_slot[word]
-    return longer, first_word[:found].copy(), suffix[:found].copy(), longer_times[:found]
+    tally = count_tokens(before, size)
+    tally[EOS] = 0
+    return tally
 
 
 @kernel
-def _prefixes(first_word: Ints, suffix: Ints, shorter: Counts) -> Ints:
-    """Prefixes come in the order of ``shorter``, whose n-grams all go on unless they end a line."""
-    prefix = np.empty(len(suffix), np.int32)
-    current = last_word = last_middle = -1
-    for ngram in range(len(suffix)):
-        middle = shorter.prefix[suffix[ngram]]
-        if first_word[ngram] != last_word or middle != last_middle:
-            last_word, last_middle = first_word[ngram], middle
-            current += 1
-            while shorter.last_word[current] == EOS or shorter.times[current] == 0:
-                current += 1
-        prefix[ngram] = current
-    return prefix
+def _fill_buckets(
+    places: Ints,
+    before: Ints,
+    first_place: Ints,
+    ngram: int,
+    start: int,
+    stop: int,
+    next_slot: Ints,
+    longer: Ints,
+    suffix: Ints,
+) -> None:
+    for index in range(start, stop):
+        while first_place[ngram + 1] <= index:
+            ngram += 1
+        word = before[index]
+        if word != EOS:
+            longer[next_slot[word]], suffix[next_slot[word]] = places[index] - 1, ngram
+            next_slot[word] += 1
+
+
+@kernel
+def _count_runs(suffix: Ints, bucket_ends: Ints) -> int:
+    count = start = 0
+    for end in bucket_ends:
+        count += start < end
+        for index in range(start + 1, end):
+            count += suffix[index] != suffix[index - 1]
+        start = end
+    return count
+
+
+@kernel
+def _describe(suffix: Ints, bucket_ends: Ints, shorter: Counts, found: Counts) -> None:
+    """Make an n-gram of each run of one suffix in a bucket."""
+    ngram = start = 0
+    for word, end in enumerate(bucket_ends):
+        ngram, last = ngram - 1, -1
+        for index in range(start, end):
+            ngram += suffix[index] != last
+            last = suffix[index]
+            found.first_word[ngram], found.suffix[ngram], found.times[ngram] = word, last, index + 1
+        ngram, start = ngram + 1, end
+    for ngram in range(len(found.times) - 1, 0, -1):
+        found.times[ngram] -= found.times[ngram - 1]
+    for ngram, last in enumerate(found.suffix):
+        found.last_word[ngram], found.prefix[ngram] = shorter.last_word[last], shorter.prefix[last]
+
+    # A prefix is the first word and the suffix's prefix. Both lists are sorted by that pair.
+    candidate = 0
+    for ngram, middle in enumerate(found.prefix):
+        wanted, here = np.int64(found.first_word[ngram]) << 32 | middle, -1
+        while candidate < len(shorter.times):
+            here = np.int64(shorter.first_word[candidate]) << 32 | shorter.suffix[candidate]
+            if here >= wanted:
+                break
+            candidate += 1
+        found.prefix[ngram] = candidate if here == wanted else -1
 
 
 def adjusted_counts(level: Counts, longer: Counts | None) -> Ints:
     """Kneser-Ney's counts: distinct left neighbours, wherever the model can see one."""
-    adjusted = level.times
-    if longer is not None:
-        neighbours = np.bincount(longer.suffix, minlength=len(level.times)).astype(np.int32)
-        adjusted = np.where(level.first_word == BOS, level.times, neighbours)
-    return np.where(level.last_word == BOS, np.int32(0), adjusted)
+    if longer is None:
+        return level.times
+    adjusted = np.zeros(len(level.times), np.int32)
+    _count_neighbours(level, longer.suffix, adjusted)
+    return adjusted
+
+
+@kernel
+def _count_neighbours(level: Counts, suffixes: Ints, adjusted: Ints) -> None:
+    for suffix in suffixes:
+        adjusted[suffix] += 1
+    for ngram, word in enumerate(level.first_word):
+        if word == BOS:
+            adjusted[ngram] = level.times[ngram]
+
+
+def restrict(levels: list[Counts], kept: list[Bools]) -> list[Counts]:
+    """The ``kept`` n-grams, which include all unigrams and each one's prefix and suffix."""
+    new_ids = [np.cumsum(keep, dtype=np.int32) - 1 for keep in kept[:-1]]
+
+    def restrict_order(order: int) -> Counts:
+        chosen, ids = np.flatnonzero(kept[order]), new_ids[order - 1]
+        level = Counts(*(column[chosen] for column in levels[order]))
+        return level._replace(prefix=ids[level.prefix], suffix=ids[level.suffix])
+
+    longer = ordered_map(restrict_order, range(1, len(levels)))
+    return [levels[0], *(level for level in longer if len(level.times))]

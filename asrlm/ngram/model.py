@@ -7,20 +7,29 @@ from functools import cached_property
 import numpy as np
 
 from asrlm.arrays import Floats, Ints
-from asrlm.ngram.trie import ROOT, Trie, score_tokens, step_all
+from asrlm.ngram.queries import score_sequences, step_all
+from asrlm.ngram.trie import NO_NODE, Trie, child_counts
 from asrlm.text.vocabulary import BOS, EOS, UNK, Vocabulary
 
 LN_10 = math.log(10)
 # The score of a special word that a model's file leaves out, as in KenLM.
 ABSENT = -100 * LN_10
 # Toolkits write about -99 for a word that must never be predicted.
-_IMPOSSIBLE = -98 * LN_10
+IMPOSSIBLE = -98 * LN_10
+STUPID_BACKOFF = 0.4
 
 
 @dataclass(frozen=True)
 class NgramModel:
+    """``has_suffixes`` is true where each n-gram's suffix is known to be in the model too."""
+
     vocabulary: Vocabulary
     trie: Trie
+    has_suffixes: bool = True
+
+    @property
+    def order(self) -> int:
+        return len(self.trie.first_of_order) - 1
 
     @property
     def sizes(self) -> list[int]:
@@ -28,31 +37,52 @@ class NgramModel:
         return np.diff(self.trie.first_of_order).tolist()
 
     @property
+    def context_counts(self) -> list[int]:
+        """For each order, the number of histories that its n-grams have."""
+        counts = (np.count_nonzero(child_counts(self.trie, n)) for n in range(1, self.order))
+        return [1, *map(int, counts)]
+
+    @property
     def has_unk(self) -> bool:
-        return self.trie.log_prob[UNK] > _IMPOSSIBLE
+        return self.trie.log_prob[UNK] > IMPOSSIBLE
+
+    @cached_property
+    def gives_probabilities(self) -> bool:
+        """Stupid back-off does not, and its one back-off weight marks it in any kind of file."""
+        weights = self.trie.backoff[: len(self.vocabulary)]
+        weights = weights[weights != 0]
+        return not (len(weights) and np.allclose(weights, math.log(STUPID_BACKOFF), 0, 3e-6))
 
     @cached_property
     def unknown_penalty(self) -> float:
-        excess = float(self.trie.log_prob[UNK] - self._unigrams.min(initial=0))
-        return max(0.0, excess) if self.has_unk else excess
+        return unknown_penalty(self.trie.log_prob[: len(self.vocabulary)])
 
     @cached_property
     def mean_log_prob(self) -> float:
-        return float(np.exp(self._unigrams) @ self._unigrams)
+        return mean_log_prob(self.trie.log_prob[: len(self.vocabulary)])
 
     def start(self) -> Ints:
-        return step_all(self.trie, np.array([ROOT], np.int32), np.array([BOS], np.int32))[1]
+        nothing = np.full((1, self.order - 1), NO_NODE, np.int32)
+        return self.advance(nothing, np.array([0]), np.array([BOS], np.int32))
 
     def score(self, states: Ints, rows: Ints, words: Ints) -> Floats:
-        return step_all(self.trie, states[rows], words)[0]
+        return step_all(self.trie, states[rows], words)
 
     def advance(self, states: Ints, rows: Ints, words: Ints) -> Ints:
-        return step_all(self.trie, states[rows], words)[1]
+        step_all(self.trie, advanced := states[rows], words)
+        return advanced
 
     def score_text(self, tokens: Ints) -> Floats:
-        return score_tokens(self.trie, tokens)
+        is_first = tokens == BOS
+        return score_sequences(self.trie, tokens, is_first)[~is_first]
 
-    @property
-    def _unigrams(self) -> Floats:
-        log_probs = self.trie.log_prob[EOS + 1 : len(self.vocabulary)]
-        return log_probs[log_probs > _IMPOSSIBLE]
+
+def unknown_penalty(unigrams: Floats) -> float:
+    """How much likelier ``<unk>`` is than the rarest word. An absent one is raised to that word."""
+    words = unigrams[EOS + 1 :]
+    excess = float(unigrams[UNK] - words[words > IMPOSSIBLE].min(initial=0))
+    return max(0.0, excess) if unigrams[UNK] > IMPOSSIBLE else excess
+
+
+def mean_log_prob(unigrams: Floats) -> float:
+    return float(np.exp(unigrams[EOS:]) @ unigrams[EOS:])

@@ -1,7 +1,6 @@
-"""A back-off model as a trie of sorted arrays, and its queries.
+"""A back-off model as a trie of sorted arrays.
 
-Nodes are numbered order after order, so node ``w`` is the unigram of word ``w``. A state is the
-node of the longest history that still matters, or ``ROOT``.
+Nodes are numbered order after order, so node ``w`` is the unigram of word ``w``.
 """
 
 from typing import NamedTuple
@@ -9,131 +8,107 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.arrays import Floats, Ints, offsets
-from asrlm.kernels import inner, kernel
-from asrlm.parallel import ordered_map, slices
-from asrlm.text.vocabulary import BOS
+from asrlm.kernels import kernel
 
-ROOT = -1
+NO_NODE = -1
 
 
 class Level(NamedTuple):
-    """The n-grams of one order, sorted by ``context``, their index one order down, and ``word``.
+    """The n-grams of one order, sorted by ``prefix``, their index one order down, and ``word``."""
 
-    A ``log_prob`` of NaN marks an n-gram that is here only because a longer one starts with it.
-    """
-
-    context: Ints
+    prefix: Ints
     word: Ints
     log_prob: Floats
     backoff: Floats
 
 
+class Rows(NamedTuple):
+    """N-grams of one order in any sequence, with a row of ``words`` for each."""
+
+    words: Ints
+    log_prob: Floats
+    backoff: Floats
+
+
 class Trie(NamedTuple):
-    """The last three arrays leave out the top order, whose n-grams are never states."""
+    """The last two arrays leave out the top order, whose n-grams are never contexts."""
 
     first_of_order: Ints
     word: Ints
     log_prob: Floats
     backoff: Floats
     first_child: Ints
-    suffix: Ints  # The longest proper suffix that the model has.
 
 
 def build_trie(levels: list[Level]) -> Trie:
+    """Orders with no n-grams at the top are left out."""
+    levels = [level for level in levels if len(level.word)]
     first_of_order = offsets(np.array([len(level.word) for level in levels]))
-    context_count = first_of_order[-2]
-    children = np.zeros(context_count, np.int64)
-    for order, level in enumerate(levels[1:]):
-        contexts = children[first_of_order[order] : first_of_order[order + 1]]
-        contexts += np.bincount(level.context, minlength=len(contexts))
-    trie = Trie(
+    first_child = np.empty(first_of_order[-2] + 1, np.int32)
+    first_child[-1] = first_of_order[-1]
+    for order, level in enumerate(levels[1:], 1):
+        parents = first_child[first_of_order[order - 1] : first_of_order[order]]
+        find_firsts(level.prefix, first_of_order[order], parents)
+    return Trie(
         first_of_order,
         np.concatenate([level.word for level in levels]),
-        np.concatenate([level.log_prob for level in levels]),
-        np.concatenate([level.backoff for level in levels])[:context_count].copy(),
-        (first_of_order[1] + offsets(children)).astype(np.int32),
-        np.full(context_count, ROOT, np.int32),
+        np.concatenate([level.log_prob for level in levels], dtype=np.float32),
+        np.concatenate([[], *(level.backoff for level in levels[:-1])], dtype=np.float32),
+        first_child,
     )
-    for order in range(len(levels) - 2):
-        parents = slices(first_of_order[order], first_of_order[order + 1], 1 << 12)
-        list(ordered_map(lambda part: _link_children(trie, part.start, part.stop), parents))
-    return trie
-
-
-@inner
-def find_word(words: Ints, start: int, end: int, word: int) -> int:
-    """The index of ``word`` in the sorted ``words[start:end]``, or -1."""
-    size = end - start
-    while size > 1:  # Written without a branch, which the processor would guess wrongly.
-        half = size >> 1
-        start += half * (words[start + half] <= word)
-        size -= half
-    return start if size == 1 and words[start] == word else -1
-
-
-@inner
-def _longest_match(trie: Trie, state: int, word: int) -> tuple[int, int, float]:
-    """The longest n-gram that ends in ``word``, its context, and the back-off weights passed."""
-    backoff = 0.0
-    while state != ROOT:
-        node = find_word(trie.word, trie.first_child[state], trie.first_child[state + 1], word)
-        if node >= 0:
-            return node, state, backoff
-        backoff += trie.backoff[state]
-        state = trie.suffix[state]
-    return word, ROOT, backoff
-
-
-@inner
-def step(trie: Trie, state: int, word: int) -> tuple[float, int]:
-    """The log-probability of ``word`` in ``state``, and the state after it."""
-    node, context, backoff = _longest_match(trie, state, word)
-    log_prob = backoff + trie.log_prob[node]
-    if node >= len(trie.backoff):
-        node = ROOT if context == ROOT else _longest_match(trie, trie.suffix[context], word)[0]
-    while (
-        node != ROOT
-        and trie.backoff[node] == 0
-        and trie.first_child[node] == trie.first_child[node + 1]
-    ):
-        node = trie.suffix[node]
-    return log_prob, node
-
-
-@inner
-def start_state(trie: Trie) -> int:
-    return BOS if len(trie.backoff) else ROOT
 
 
 @kernel
-def score_tokens(trie: Trie, tokens: Ints) -> Floats:
-    """The log-probability of each token but ``<s>``."""
-    log_probs = np.empty(len(tokens))
-    count, state = 0, ROOT
-    for word in tokens:
-        if word == BOS:
-            state = start_state(trie)
-        else:
-            log_probs[count], state = step(trie, state, word)
-            count += 1
-    return log_probs[:count]
+def find_firsts(prefix: Ints, offset: int, first: Ints) -> None:
+    """Set ``first[p]`` to ``offset`` plus the number of items of ``prefix`` below ``p``."""
+    first[:] = 0
+    for parent in prefix:
+        first[min(parent, len(first) - 1)] += 1
+    for parent in range(len(first)):
+        first[parent], offset = offset, offset + first[parent]
+
+
+def nodes_of(trie: Trie, order: int) -> slice:
+    return slice(*trie.first_of_order[order - 1 : order + 1].tolist())
+
+
+def levels_of(trie: Trie) -> list[Level]:
+    levels = []
+    for order in range(1, len(trie.first_of_order)):
+        nodes = nodes_of(trie, order)
+        prefix = np.zeros(nodes.stop - nodes.start, np.int32)
+        if order > 1:
+            children = child_counts(trie, order - 1)
+            prefix = np.repeat(np.arange(len(children), dtype=np.int32), children)
+        levels.append(Level(prefix, trie.word[nodes], *_scores(trie, nodes)))
+    return levels
+
+
+def child_counts(trie: Trie, order: int) -> Ints:
+    """How many n-grams extend each one of ``order``, which is below the top."""
+    nodes = nodes_of(trie, order)
+    return np.diff(trie.first_child[nodes.start : nodes.stop + 1])
+
+
+def rows_of(trie: Trie, order: int, nodes: slice) -> Rows:
+    """Some consecutive nodes of ``order``, spelled out."""
+    words = np.empty((nodes.stop - nodes.start, order), np.int32)
+    _spell(trie, nodes.start, words)
+    return Rows(words, *_scores(trie, nodes))
+
+
+def _scores(trie: Trie, nodes: slice) -> tuple[Floats, Floats]:
+    log_prob, backoff = trie.log_prob[nodes], trie.backoff[nodes]
+    return log_prob, backoff if len(backoff) else np.zeros(len(log_prob), np.float32)
 
 
 @kernel
-def step_all(trie: Trie, states: Ints, words: Ints) -> tuple[Floats, Ints]:
-    """``step`` for each pair of state and word."""
-    log_probs, after = np.empty(len(words)), np.empty(len(words), np.int32)
-    for index in range(len(words)):
-        log_probs[index], after[index] = step(trie, states[index], words[index])
-    return log_probs, after
-
-
-@kernel
-def _link_children(trie: Trie, start: int, end: int) -> None:
-    """Set the suffixes, and any unknown scores, of the children of nodes ``start:end``."""
-    for parent in range(start, end):
-        for node in range(trie.first_child[parent], trie.first_child[parent + 1]):
-            suffix, _, backoff = _longest_match(trie, trie.suffix[parent], trie.word[node])
-            trie.suffix[node] = suffix
-            if np.isnan(trie.log_prob[node]):
-                trie.log_prob[node] = trie.backoff[parent] + backoff + trie.log_prob[suffix]
+def _spell(trie: Trie, first_node: int, ngrams: Ints) -> None:
+    nodes = np.arange(first_node, first_node + len(ngrams))
+    for column in range(ngrams.shape[1] - 1, -1, -1):
+        parent = np.searchsorted(trie.first_child, nodes[0], side="right") - 1 if len(nodes) else 0
+        for row, node in enumerate(nodes):
+            ngrams[row, column] = trie.word[node]
+            while column > 0 and trie.first_child[parent + 1] <= node:
+                parent += 1
+            nodes[row] = parent

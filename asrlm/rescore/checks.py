@@ -1,6 +1,7 @@
 """Noticing that lattices and models do not belong together, before they give a wrong result."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from asrlm.lattice.paths import best_path
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.model import NgramModel
 from asrlm.rescore.options import RescoreOptions
-from asrlm.text.vocabulary import BOS, EOS
 
 _WORDS_TO_JUDGE_VOCABULARY = 20
 _WORDS_TO_JUDGE_OLD_LM = 100
@@ -57,14 +57,15 @@ def check_fit(
 def _check_vocabulary(
     name: str, model: LanguageModel[Any], words: list[str], offered: set[str]
 ) -> None:
-    unknown = [word for word in words if word not in model.vocabulary]
+    unknown = list(compress(words, ~model.vocabulary.knows(words)))
     mostly = len(words) >= _WORDS_TO_JUDGE_VOCABULARY and 2 * len(unknown) > len(words)
-    wholly = len(offered) > 2 and not any(word in model.vocabulary for word in offered)
+    wholly = len(offered) > 2 and not model.vocabulary.knows(list(offered)).any()
     if not unknown or not (mostly or wholly):
         return
-    other_case = sum(
-        w.lower() in model.vocabulary or w.upper() in model.vocabulary for w in unknown
+    lower, upper = (
+        model.vocabulary.knows(list(map(case, unknown))) for case in (str.lower, str.upper)
     )
+    other_case = np.count_nonzero(lower | upper)
     cause = (
         "They differ in upper and lower case. Train the model on text in the lattices' case."
         if 2 * other_case > len(unknown)
@@ -80,9 +81,11 @@ def _check_vocabulary(
 def _check_old_lm(
     old_lm: NgramModel, sentences: list[list[str]], graph_score: float, options: RescoreOptions
 ) -> None:
-    tokens = np.concatenate([[BOS, *old_lm.vocabulary.ids(words), EOS] for words in sentences])
-    log_probs = old_lm.score_text(tokens.astype(np.int32))
-    old_cost, graph_cost = -log_probs.mean(), -graph_score / len(log_probs)
+    marked = [word for words in sentences for word in ("<s>", *words, "</s>")]
+    old_score = old_lm.score_text(old_lm.vocabulary.spell(marked).ids).sum()
+    old_cost, graph_cost = (
+        -score / (len(marked) - len(sentences)) for score in (old_score, graph_score)
+    )
     require(
         old_cost <= graph_cost + _MOST_EXCESS_COST_A_WORD,
         f"{options.old_lm} gives the best paths a cost of {old_cost:.1f} a word, but their whole "

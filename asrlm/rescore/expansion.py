@@ -1,13 +1,15 @@
 """Splitting a lattice's nodes by the states of some n-gram models."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from asrlm.arrays import Floats, Ints, Records
 from asrlm.kernels import inner, kernel, with_room
 from asrlm.lattice.lattice import END, Arcs
-from asrlm.ngram.trie import Trie, start_state, step
+from asrlm.ngram.queries import state_width, step
+from asrlm.ngram.trie import Trie
 
-UNSEEN = -1
 # A node with more states than this is dense, and keeps only those within the forward beam.
 _DENSE = 32
 _NONE = -1
@@ -19,55 +21,66 @@ _ARC = np.dtype(
 )
 
 
+class SpelledWords(NamedTuple):
+    """Model ``m`` reads the lattice's word ``w`` as ``ids[start[m, w]:end[m, w]]``, if at all."""
+
+    ids: Ints
+    start: Ints
+    end: Ints
+
+
 @kernel
 def expand(
     arcs: Arcs,
     base: Floats,
     tries: tuple[Trie, ...],
-    ids: Ints,
+    start: Ints,
+    spelled: SpelledWords,
     weights: Floats,
     beam: float,
 ) -> tuple[Ints, Ints, Ints, Floats]:
     """The source, target and origin of each new arc, and a row of its log-probabilities.
 
-    ``ids[m, w]`` is model ``m``'s id for the lattice's word ``w``, or ``UNSEEN``. The beam judges
-    an arc by ``base`` plus the weighted log-probabilities. Arcs that it cuts get the target -1.
+    ``start`` is the models' first states, joined. The beam judges an arc by ``base`` plus the
+    weighted log-probabilities. Arcs that it cuts get the target -1.
     """
-    models, end = len(tries), arcs.target[-1]
+    models, width, end = len(tries), len(start), arcs.target[-1]
     room = 8 * len(base)
     new = np.empty(room, _ARC)
-    states, log_probs = np.empty(room * models, np.int32), np.empty(room * models, np.float32)
+    states, log_probs = np.empty(room * width, np.int32), np.empty(room * models, np.float32)
     last_into = np.full(end + 1, _NONE, np.int32)
     arriving = np.zeros(end + 1, np.int32)
     slots, leaders = np.empty(256, np.int32), np.empty(256, np.int32)
 
     # A stand-in arc leads to the start, so that every node is made from the arcs into it.
     new[0]["next_into"], new[0]["forward"], last_into[0], arriving[0] = _NONE, 0, 0, 1
-    for model in range(models):
-        states[model] = start_state(tries[model])
+    for column in range(width):
+        states[column] = start[column]
     count, nodes, first_arc = 1, 0, 0
     for node in range(end):
         last_arc = first_arc
         while last_arc < len(base) and arcs.source[last_arc] == node:
             last_arc += 1
         slots, leaders = with_room(slots, 4 * arriving[node]), with_room(leaders, arriving[node])
-        found = _group(new, states, models, last_into[node], arriving[node], slots, leaders)
+        found = _group(new, states, width, last_into[node], arriving[node], slots, leaders)
         found = _number(new, last_into[node], leaders, found, beam, nodes, slots)
 
         room = count + found * (last_arc - first_arc)
         new = with_room(new, room)
-        states, log_probs = with_room(states, room * models), with_room(log_probs, room * models)
+        states, log_probs = with_room(states, room * width), with_room(log_probs, room * models)
         for leader in leaders[:found]:
             for arc in range(first_arc, last_arc):
                 forward = new[leader]["forward"] + base[arc]
+                state, word = count * width, arcs.word[arc]
+                for column in range(width):
+                    states[state + column] = states[leader * width + column]
                 for model in range(models):
-                    word = ids[model, arcs.word[arc]]
-                    log_prob, state = 0.0, int(states[leader * models + model])
-                    if word != UNSEEN:
-                        log_prob, state = step(tries[model], state, word)
+                    log_prob = 0.0
+                    for unit in range(spelled.start[model, word], spelled.end[model, word]):
+                        log_prob += step(tries[model], states, state, spelled.ids[unit])
                     log_probs[count * models + model] = log_prob
-                    states[count * models + model] = state
                     forward += weights[model] * log_prob
+                    state += state_width(tries[model])
                 made, target = new[count], arcs.target[arc]
                 made["source"], made["origin"], made["forward"] = nodes, arc, forward
                 made["next_into"], last_into[target] = last_into[target], count
@@ -85,7 +98,7 @@ def expand(
 
 @inner
 def _group(
-    new: Records, states: Ints, models: int, arc: int, arriving: int, slots: Ints, leaders: Ints
+    new: Records, states: Ints, width: int, arc: int, arriving: int, slots: Ints, leaders: Ints
 ) -> int:
     """Group the arcs into one node by their states, and count the groups.
 
@@ -99,10 +112,10 @@ def _group(
     found = 0
     while arc != _NONE:
         code = 0
-        for model in range(models):
-            code = (code + states[arc * models + model]) * 0x2545F4914F6CDD1D
+        for column in range(width):
+            code = (code + states[arc * width + column]) * 0x2545F4914F6CDD1D
         slot = (code >> 32) & (size - 1)
-        while slots[slot] != _NONE and not _same(states, models, arc, leaders[slots[slot]]):
+        while slots[slot] != _NONE and not _same(states, width, arc, leaders[slots[slot]]):
             slot = (slot + 1) & (size - 1)
         if slots[slot] == _NONE:
             slots[slot], leaders[found] = found, arc
@@ -115,10 +128,10 @@ def _group(
 
 
 @inner
-def _same(states: Ints, models: int, arc: int, other: int) -> bool:
+def _same(states: Ints, width: int, arc: int, other: int) -> bool:
     same = True
-    for model in range(models):
-        same &= states[arc * models + model] == states[other * models + model]
+    for column in range(width):
+        same &= states[arc * width + column] == states[other * width + column]
     return same
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from asrlm.arrays import Bools, Ints
+from asrlm.arrays import Bools, offsets
 from asrlm.errors import InputError, examples
 from asrlm.lattice.lattice import END, EPSILON, Arcs, Lattice
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.model import NgramModel
-from asrlm.rescore.expansion import UNSEEN, expand
+from asrlm.rescore.expansion import SpelledWords, expand
 from asrlm.rescore.options import RescoreOptions
 from asrlm.rescore.scored import (
     ACOUSTIC,
@@ -41,6 +41,9 @@ class FirstPass:
         self._stand_in = next(iter(self._ngrams), OLD_LM)
         if old_lm:
             self._ngrams[OLD_LM] = old_lm
+        self._start = np.concatenate([[], *(m.start()[0] for m in self._ngrams.values())]).astype(
+            np.int32
+        )
         self._silence = frozenset(options.silence)
         self._beam = max(_FORWARD_BEAM, options.search_beam)
         self._weights = coefficients(options)
@@ -78,11 +81,22 @@ class FirstPass:
 
     def _apply_ngrams(self, plain: ScoredLattice, shown: Bools) -> ScoredLattice:
         lattice, rows = plain.lattice, list(self._ngrams)
-        ids = np.array([self._ids(row, lattice, shown) for row in rows])
+        spellings = [model.vocabulary.spell(lattice.words) for model in self._ngrams.values()]
+        first = np.array([spelling.first for spelling in spellings])
+        first += offsets(first[:, -1])[:-1, None]
+        ids = np.concatenate([spelling.ids for spelling in spellings])
+        unknowns = np.diff(offsets(ids == UNK)[first])
+        reads = np.tile(shown, (len(rows), 1))
+        if OLD_LM in rows:
+            reads[-1] |= unknowns[-1] == 0  # The decoder's LM saw the noise words that it has.
+            reads[-1, EPSILON] = False
+            self._check_old_lm(lattice, shown & (unknowns[-1] > 0))
+        spelled = SpelledWords(ids, first[:, :-1].copy(), np.where(reads, first[:, 1:], 0))
+
         tries = tuple(model.trie for model in self._ngrams.values())
         base = weighted_sum(self._cheap_weights, plain.scores)
         source, target, origin, log_probs = expand(
-            lattice.arcs, base, tries, ids, self._cheap_weights[rows], self._beam
+            lattice.arcs, base, tries, self._start, spelled, self._cheap_weights[rows], self._beam
         )
         word, scores = lattice.arcs.word[origin], plain.scores.take(origin, axis=1)
         for column, (row, model) in enumerate(self._ngrams.items()):
@@ -91,21 +105,14 @@ class FirstPass:
                 if not shown[END:].all():  # No new model pays for noise, so it keeps its old cost.
                     scores[row] *= shown[word]
             elif model.unknown_penalty:
-                scores[row] -= model.unknown_penalty * (ids[column] == UNK)[word]
+                scores[row] -= (model.unknown_penalty * unknowns[column] * shown)[word]
         scored = ScoredLattice(lattice, Arcs(source, target, word), origin, scores)
         return scored if target.min() >= 0 else scored.restricted(np.flatnonzero(target >= 0))
 
-    def _ids(self, row: int, lattice: Lattice, shown: Bools) -> Ints:
-        model = self._ngrams[row]
-        ids = model.vocabulary.ids(lattice.words)
-        if row != OLD_LM:
-            return np.where(shown, ids, np.int32(UNSEEN))
-        # The decoder's LM saw the noise words that it has.
-        ids[(ids == UNK) & ~shown] = UNSEEN
-        if not model.has_unk and UNK in ids:
-            unknown = [lattice.words[index] for index in np.flatnonzero(ids == UNK)]
+    def _check_old_lm(self, lattice: Lattice, unknown: Bools) -> None:
+        if unknown.any() and not self._ngrams[OLD_LM].has_unk:
+            words = [lattice.words[index] for index in np.flatnonzero(unknown)]
             raise InputError(
-                f"utterance {lattice.key}: --old-lm lacks {examples(unknown)}, so it did not make "
+                f"utterance {lattice.key}: --old-lm lacks {examples(words)}, so it did not make "
                 "this lattice.\nPass the decoder's LM and words.txt, or name noises with --silence."
             )
-        return ids

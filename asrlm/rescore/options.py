@@ -13,11 +13,11 @@ _BEST_PATH_BEAM, _LATTICE_BEAM = 3.0, 6.0
 @dataclass(frozen=True, kw_only=True)
 class RescoreOptions:
     lm: tuple[Path, ...] = ()
-    """A new model: an ARPA file or an RNNLM folder. Repeat it for more."""
+    """A new model: an n-gram file or an RNNLM folder. Repeat it for more."""
     weight: tuple[float, ...] = ()
     """The weight of each `--lm`. By default the new models and the first pass share equally."""
     old_lm: Path | None = None
-    """The ARPA file that the decoder used. Without it the whole graph cost counts as the old LM."""
+    """The n-gram that the decoder used. Without it the whole graph cost counts as the old LM."""
     words: Path | None = None
     """The `words.txt` of lattices that hold word ids."""
     lm_scale: float = 10.0

@@ -1,13 +1,15 @@
 """Rescoring streams of lattices."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
 from asrlm.errors import require
 from asrlm.lattice.lattice import Lattice
+from asrlm.models.kenlm_binary import KenlmModel
 from asrlm.models.loading import load_model
-from asrlm.ngram.arpa.reader import read_arpa
+from asrlm.ngram.storage import read_ngram
 from asrlm.parallel import ordered_map
 from asrlm.rescore.checks import check_fit
 from asrlm.rescore.first_pass import FirstPass
@@ -21,6 +23,7 @@ _BATCH_LATTICES = 160
 _BATCH_ARCS = 500_000
 # The costly models seldom favour a path that the cheap ones put this many beams behind.
 _FIRST_PASS_BEAMS = 3
+_KENLM_BEAM = 12.0
 
 
 class Rescorer:
@@ -34,7 +37,7 @@ class Rescorer:
         )
         self.options = options
         self.states_evaluated = 0
-        self.old_lm = read_arpa(options.old_lm) if options.old_lm else None
+        self.old_lm = read_ngram(options.old_lm) if options.old_lm else None
         self.models = [load_model(path, options.device) for path in options.lm]
         self._fit_is_sure = False
 
@@ -63,6 +66,11 @@ class Rescorer:
     ) -> Iterator[Result]:
         """What ``finish`` makes of each lattice's surviving paths and their scores."""
         first_pass = FirstPass(self.old_lm, self.models, options)
+        orders = [m.order for m in first_pass.costly.values() if isinstance(m, KenlmModel)]
+        if orders and len(orders) == len(first_pass.costly):
+            # KenLM answers only through Python, but fast enough for a nearly exact search.
+            beam = max(_KENLM_BEAM, options.search_beam)
+            options = replace(options, beam=beam, merge_words=max(orders) - 1)
 
         def search_batch(batch: list[Lattice]) -> list[Result]:
             return [finish(scored, options) for scored in self._search(batch, first_pass, options)]

@@ -47,7 +47,7 @@ def export_to_kaldi(
     require(max(symbols.word_of) < brk, f"{words} skips ids, which Kaldi's RNNLMs do not allow.")
     ids = network.words.vocabulary.ids([*map(symbols.word_of.__getitem__, range(brk)), _BREAK])
     require(
-        bool((ids > EOS).any()),
+        (ids > EOS).any(),
         f"{model} knows none of the words in {words}. Check their language and case.",
     )
     # Kaldi's scripts compare this table with the decoder's, after dropping its last line.

@@ -28,6 +28,8 @@ class RnnStates(NamedTuple):
 class RnnModel:
     """Scores with ``network`` in the fastest precision, or with ``exact`` in fp32."""
 
+    gives_probabilities = True
+
     @torch.inference_mode()
     def __init__(self, network: Network, mean_log_prob: float = 0.0, exact: bool = False) -> None:
         use_own_threads()

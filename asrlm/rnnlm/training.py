@@ -25,6 +25,7 @@ from asrlm.rnnlm.precision import training_precision, use_own_threads
 from asrlm.rnnlm.schedule import Schedule
 from asrlm.rnnlm.word_classes import WordClasses, assign_classes
 from asrlm.text.corpus import Corpus
+from asrlm.text.selection import most_frequent
 from asrlm.text.vocabulary import BOS, EOS
 
 _CLUSTERING_PASSES = 5
@@ -47,7 +48,9 @@ def train_rnnlm(
     use_own_threads()
     torch.manual_seed(options.seed)
 
-    corpus = corpus.in_vocabulary(corpus.most_frequent(options.vocab_size))
+    corpus = corpus.in_vocabulary(
+        most_frequent(corpus.vocabulary, corpus.counts, options.vocab_size)
+    )
     dev = dev.in_vocabulary(corpus.vocabulary)
     words = _word_classes(corpus, options, seconds * _CLUSTERING_SHARE_OF_TIME)
     network = Network(words, options.embedding, options.cells, options.softmax).initialise()

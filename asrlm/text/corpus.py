@@ -1,7 +1,7 @@
 """Text as one array of word ids."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -13,10 +13,10 @@ from asrlm.files import Block, PathLike, not_utf8, read_blocks
 from asrlm.kernels import kernel
 from asrlm.parallel import ordered_map
 from asrlm.scanning import NEWLINE, RETURN, Spans, as_array, intern, is_space
-from asrlm.text.vocabulary import BOS, EOS, SPECIAL_WORDS, UNK, UPPER_CASE_UNK, Vocabulary
+from asrlm.text.vocabulary import BOS, EOS, SPECIAL_WORDS, UNK, UPPER_CASE_UNK, Vocabulary, respell
 
 MAX_TOKENS = 2**31 - 1
-_LINE_END = ""
+_ALIASES = {UPPER_CASE_UNK: UNK, "": EOS}  # A line's end is an empty word.
 _ARPA_HEADER = re.compile(rb"\\data\\\s+ngram\s+1\s*=")
 
 
@@ -30,7 +30,7 @@ class Corpus:
     @cached_property
     def counts(self) -> Ints:
         """How often each word of the vocabulary occurs."""
-        return _count(self.tokens, len(self.vocabulary))
+        return count_tokens(self.tokens, len(self.vocabulary))
 
     @property
     def sentence_count(self) -> int:
@@ -41,14 +41,8 @@ class Corpus:
         return len(self.tokens) - 2 * self.sentence_count
 
     def in_vocabulary(self, vocabulary: Vocabulary) -> "Corpus":
-        """The same text under other ids, with ``<unk>`` for the words that those lack."""
-        return Corpus(vocabulary.ids(self.vocabulary.words)[self.tokens], vocabulary)
-
-    def most_frequent(self, size: int) -> Vocabulary:
-        """The special words, then at most ``size`` others by falling frequency."""
-        special = len(SPECIAL_WORDS)
-        ranked = special + np.argsort(-self.counts[special:], kind="stable")
-        return self.vocabulary.subset(np.concatenate([np.arange(special), ranked[:size]]))
+        """The same words in another vocabulary's units, with ``<unk>`` for what it lacks."""
+        return Corpus(respell(self.tokens, vocabulary.spell(self.vocabulary.words)), vocabulary)
 
 
 def sentence_spans(tokens: Ints) -> tuple[Ints, Ints]:
@@ -59,23 +53,40 @@ def sentence_spans(tokens: Ints) -> tuple[Ints, Ints]:
 
 def read_corpus(*paths: PathLike) -> Corpus:
     """Read text files that have a sentence a line."""
-    ids = {word: index for index, word in enumerate(SPECIAL_WORDS)}
-    aliases = {UPPER_CASE_UNK: UNK, _LINE_END: EOS}
-    pieces: list[Ints] = []
-    for path in paths:
-        size_before = size = sum(map(len, pieces))
-        for local_ids, words in ordered_map(partial(_tokenise, path), read_blocks(path)):
-            known = _number_words(words, ids, aliases)
-            pieces.append(_mark_sentences(local_ids, known))
-            size += len(pieces[-1])
-            require(size <= MAX_TOKENS, f"{path}: the text passes the limit of 2 billion tokens.")
-        require(size > size_before, f"{path} has no words. Give text with a sentence a line.")
-    return Corpus(np.concatenate(pieces), Vocabulary(tuple(ids)))
+    reader, pieces, size = TokenReader(), [], 0
+    for tokens in reader.read(paths):
+        pieces.append(tokens)
+        size += len(tokens)
+        require(size <= MAX_TOKENS, "the text passes the limit of 2 billion tokens.")
+    return Corpus(np.concatenate(pieces), reader.vocabulary)
 
 
-def _number_words(words: Iterable[str], ids: dict[str, int], aliases: dict[str, int]) -> Ints:
-    numbers = [aliases[w] if w in aliases else ids.setdefault(w, len(ids)) for w in words]
-    return np.array(numbers, np.int32)
+class TokenReader:
+    """Numbers words as it meets them."""
+
+    def __init__(self) -> None:
+        self._ids = {word: index for index, word in enumerate(SPECIAL_WORDS)}
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(tuple(self._ids))
+
+    def read(self, paths: Sequence[PathLike], block_bytes: int = 1 << 23) -> Iterator[Ints]:
+        """The tokens of whole sentences, a block of text at a time."""
+        require(bool(paths), "name the text: files, or - for standard input.")
+        for path in paths:
+            found = False
+            blocks = read_blocks(path, block_bytes)
+            for local_ids, words in ordered_map(partial(_tokenise, path), blocks):
+                if len(tokens := _mark_sentences(local_ids, self._number(words))):
+                    found = True
+                    yield tokens
+            require(found, f"{path} has no words. Give text with a sentence a line.")
+
+    def _number(self, words: list[str]) -> Ints:
+        ids = self._ids
+        numbers = [_ALIASES[w] if w in _ALIASES else ids.setdefault(w, len(ids)) for w in words]
+        return np.array(numbers, np.int32)
 
 
 def _tokenise(path: PathLike, block: Block) -> tuple[Ints, list[str]]:
@@ -130,7 +141,7 @@ def _mark_sentences(local_ids: Ints, ids: Ints) -> Ints:
 
 
 @kernel
-def _count(tokens: Ints, size: int) -> Ints:
+def count_tokens(tokens: Ints, size: int) -> Ints:
     counts = np.zeros(size, np.int64)
     for token in tokens:
         counts[token] += 1

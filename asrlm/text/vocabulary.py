@@ -1,23 +1,35 @@
 """Words and their ids."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.arrays import Ints
+from asrlm.arrays import Bools, Ints, offsets
+from asrlm.kernels import kernel
+from asrlm.text.units import Units
 
 UNK, BOS, EOS = 0, 1, 2
 SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 UPPER_CASE_UNK = "<UNK>"
 
 
+class Spelling(NamedTuple):
+    """Word ``w`` of some list is spelled ``ids[first[w]:first[w + 1]]``."""
+
+    first: Ints
+    ids: Ints
+
+
 @dataclass(frozen=True)
 class Vocabulary:
-    """A word's id is its place in ``words``, which start with ``SPECIAL_WORDS``."""
+    """An id is a place in ``words``, which start with ``SPECIAL_WORDS`` and are of ``units``."""
 
     words: tuple[str, ...]
+    units: Units = field(default_factory=Units)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -26,13 +38,51 @@ class Vocabulary:
         return word in self._ids
 
     def ids(self, words: Iterable[str]) -> Ints:
-        """The id of each word, with ``UNK`` for those that are not here."""
+        """The id of each entry, with ``UNK`` for those that are not here."""
         id_of = self._ids.get
         return np.array([id_of(word, UNK) for word in words], np.int32)
 
     def subset(self, ids: Ints) -> "Vocabulary":
-        return Vocabulary(tuple(self.words[index] for index in ids.tolist()))
+        return replace(self, words=tuple(self.words[index] for index in ids.tolist()))
+
+    def spell(self, words: Sequence[str]) -> Spelling:
+        """Whole words in this vocabulary's units."""
+        if self.units.are_words:
+            return Spelling(np.arange(len(words) + 1), self.ids(words))
+        spelled = split_words(words, self.units)
+        sizes = np.array([len(units) for units in spelled], np.int64)
+        return Spelling(offsets(sizes), self.ids(chain.from_iterable(spelled)))
+
+    def knows(self, words: Sequence[str]) -> Bools:
+        """Which whole words are no OOVs. A literal ``<unk>`` is none."""
+        if self.units.are_words:
+            return np.array([word in self._ids for word in words], bool)
+        spelled = split_words(words, self.units)
+        return np.array([all(map(self.__contains__, units)) for units in spelled], bool)
 
     @cached_property
     def _ids(self) -> dict[str, int]:
         return {UPPER_CASE_UNK: UNK} | dict(zip(self.words, range(len(self)), strict=True))
+
+
+def split_words(words: Sequence[str], units: Units) -> list[list[str]]:
+    """Each word as one or more units. The special words are not split."""
+    unknown = units.unknown_word()
+    special = {"<unk>": unknown, UPPER_CASE_UNK: unknown, "<s>": ["<s>"], "</s>": ["</s>"]}
+    pairs = zip(words, units.split(words), strict=True)
+    return [special.get(word) or pieces or unknown for word, pieces in pairs]
+
+
+@kernel
+def respell(tokens: Ints, spelling: Spelling) -> Ints:
+    """``tokens``, each replaced by its spelling."""
+    size = 0
+    for token in tokens:
+        size += spelling.first[token + 1] - spelling.first[token]
+    spelled = np.empty(size, np.int32)
+    size = 0
+    for token in tokens:
+        for index in range(spelling.first[token], spelling.first[token + 1]):
+            spelled[size] = spelling.ids[index]
+            size += 1
+    return spelled

@@ -79,6 +79,10 @@ def test_a_wrong_words_txt_is_noticed(cli, demo_ngram, change, message):
         ("ngram train text.txt --prune 1 0", "never fall"),
         ("ngram train text.txt --order many", "--order"),
         ("ngram train text.txt -o text.txt/lm.arpa", "cannot write"),
+        ("ngram train text.txt --units text.txt", "not a sentencepiece model"),
+        ("ngram train text.txt --units char", "with -o"),
+        ("ngram train text.txt --memory lots", "such as 500M"),
+        ("ngram train text.txt --vocab text.txt", "line 1: expected one word"),
         ("cluster empty.txt", "empty.txt has no words"),
         ("rnnlm train empty.txt --dev text.txt -o rnn", "empty.txt has no words"),
         ("rnnlm train text.txt --dev text.txt -o rnn --cells 0", "--cells"),
@@ -102,3 +106,15 @@ def test_ngram_commands_read_pipes_and_never_import_torch(demo_ngram):
     assert len(done.stdout.splitlines()) == 200
     assert b"numba" in done.stderr
     assert b" torch" not in done.stderr
+
+
+def test_mix_prune_and_inspect(cli, demo_ngram):
+    cli("ngram", "train", DEMO / "test.txt", "--order", 2, "-o", "small.bin")
+    cli("ngram", "mix", demo_ngram, "small.bin", "--dev", DEMO / "dev.txt", "-o", "mixed.arpa")
+    assert float(cli.messages.split("weight ")[1].partition(":")[0]) > 0.8
+    cli("ngram", "prune", "mixed.arpa", "--max-ngrams", 5000, "-o", "pruned.arpa")
+    *_, total, _, verdict = cli("ngram", "info", "pruned.arpa").splitlines()
+    assert total.split()[:2] == ["total", "5000"]
+    assert verdict.startswith("normalised")
+    Path("broken.arpa").write_text(Path("pruned.arpa").read_text().replace("\t-0.", "\t-1."))
+    assert "not normalised" in cli("ngram", "info", "broken.arpa")

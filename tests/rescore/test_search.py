@@ -26,13 +26,17 @@ def rescorers(tmp_path_factory):
     """Each mix of models that the search treats differently, with and without an old LM."""
     folder = tmp_path_factory.mktemp("models")
     random = np.random.default_rng(0)
-    for name, order in (("old", 2), ("three", 3), ("five", 5), ("rnn", 0), ("rnn2", 0)):
+    for name, order in (("old", 2), ("three", 3), ("rnn", 0), ("rnn2", 0)):
         words = ["a", "a", "b", "c", "<unk>", "<unk>"]
         corpus = corpus_of([random.choice(words, random.integers(1, 6)) for _ in range(40)])
         if order:
             asrlm.write_arpa(asrlm.train_ngram(corpus, NgramOptions(order=order)), folder / name)
         else:
             save_rnnlm(folder / name, random_network(corpus, seed=len(name)), 5.0, {})
+    options = NgramOptions(order=5, units="char")
+    asrlm.write_arpa(
+        asrlm.train_ngram(corpus_of([["ab", "c", "known"], "cab"]), options), folder / "char"
+    )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             "asrlm.rnnlm.folder.RnnModel", lambda *given: RnnModel(*given[:2], exact=True)
@@ -40,7 +44,7 @@ def rescorers(tmp_path_factory):
         patch.setattr(rescorer_module, "check_fit", lambda *_: True)  # Graph costs are random here.
         yield [
             Rescorer(RescoreOptions(lm=[folder / name for name in names], old_lm=old))
-            for names in (["three"], ["three", "five"], ["rnn"], ["rnn", "five", "rnn2"])
+            for names in (["three"], ["three", "char"], ["rnn"], ["rnn", "char", "rnn2"])
             for old in (None, folder / "old")
         ]
 

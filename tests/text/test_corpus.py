@@ -49,4 +49,3 @@ def test_several_files_share_a_vocabulary():
     with saved("a b") as first, saved("b c") as second:
         corpus = read_corpus(first, second)
     assert spelled(corpus) == "<s> a b </s> <s> b c </s>"
-    assert corpus.most_frequent(1).words[-1] == "b"

@@ -51,7 +51,7 @@ def _from_fst(key: str, fst: Fst, labels: Ints, spellings: Sequence[str], where:
         np.minimum(rows["graph"], rows["acoustic"]),
         np.maximum(rows["graph"], rows["acoustic"]),
     )
-    require(bool((lower > -np.inf).all()), f"{where}: a cost is NaN or -Infinity. Decode it again.")
+    require((lower > -np.inf).all(), f"{where}: a cost is NaN or -Infinity. Decode it again.")
     possible = np.flatnonzero(higher < np.inf) if fst.start >= 0 else np.empty(0, np.int64)
     source, target, start, end = _number_states(
         rows["source"][possible], rows["target"][possible], fst.start

@@ -1,7 +1,5 @@
 """Parsing the n-gram lines of an ARPA file."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from asrlm.arrays import Floats, Ints
@@ -9,21 +7,10 @@ from asrlm.errors import InputError
 from asrlm.files import Block, PathLike
 from asrlm.kernels import kernel
 from asrlm.ngram.model import LN_10
+from asrlm.ngram.trie import Rows
 from asrlm.scanning import Interned, Spans, as_array, find_slot, next_field, parse_float
 
 _NO_ERROR = -1
-
-
-class Rows(NamedTuple):
-    """N-grams of one order in any sequence, with a row of ``words`` for each."""
-
-    words: Ints
-    log_prob: Floats
-    backoff: Floats
-
-
-def join_rows(parts: list[Rows]) -> Rows:
-    return Rows(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def parse_lines(path: PathLike, order: int, block: Block) -> tuple[Spans, Floats, Floats]:

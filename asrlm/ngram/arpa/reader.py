@@ -1,20 +1,23 @@
 """Reading an ARPA file into a model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
-from asrlm.arrays import Ints, offsets
+from asrlm.arrays import Ints
 from asrlm.errors import InputError, require
 from asrlm.files import Block, PathLike, not_utf8
-from asrlm.kernels import kernel
-from asrlm.ngram.arpa.lines import Rows, join_rows, parse_lines, parse_rows
+from asrlm.ngram.arpa import units_file
+from asrlm.ngram.arpa.lines import parse_lines, parse_rows
 from asrlm.ngram.arpa.sections import read_sections
+from asrlm.ngram.assembly import assemble, join_rows, unscored
 from asrlm.ngram.model import ABSENT, NgramModel
-from asrlm.ngram.trie import Level, build_trie, find_word
-from asrlm.parallel import ordered_map, slices
+from asrlm.ngram.trie import Rows
+from asrlm.parallel import ordered_map
 from asrlm.scanning import Interned, intern
+from asrlm.text.units import units_named
 from asrlm.text.vocabulary import BOS, SPECIAL_WORDS, UNK, UPPER_CASE_UNK, Vocabulary
 
 
@@ -29,11 +32,16 @@ def read_arpa(path: PathLike) -> NgramModel:
         parts[rows.words.shape[1]].append(rows)
     orders = [unigrams]
     for order, size in enumerate(sizes[1:], 2):
-        orders.append(join_rows([_contexts_only(np.empty((0, order))), *parts.pop(order)]))
+        orders.append(join_rows([unscored(np.empty((0, order))), *parts.pop(order)]))
         _check_size(path, order, len(orders[-1].words), size)
-    while not len(orders[-1].words):
-        orders.pop()
-    return NgramModel(vocabulary, build_trie(_sort_levels(path, vocabulary, orders)))
+
+    def refuse(ngram: Ints) -> None:
+        words = " ".join(vocabulary.subset(ngram).words)
+        raise InputError(f"{path} lists the n-gram '{words}' twice. Keep one.")
+
+    if (beside := units_file(path)).is_file():
+        vocabulary = replace(vocabulary, units=units_named(beside))
+    return NgramModel(vocabulary, assemble(orders, refuse), has_suffixes=False)
 
 
 def _take_unigrams(
@@ -66,7 +74,7 @@ def _read_unigrams(path: PathLike, block: Block, size: int) -> tuple[Vocabulary,
     vocabulary = Vocabulary(tuple(dict.fromkeys([*SPECIAL_WORDS, *words])))
     ids = vocabulary.ids(words)
 
-    rows = _contexts_only(np.arange(len(vocabulary))[:, None])
+    rows = unscored(np.arange(len(vocabulary))[:, None])
     rows.log_prob[:], rows.log_prob[BOS] = ABSENT, 0
     rows.log_prob[ids], rows.backoff[ids] = log_prob, backoff
     return vocabulary, listed.renumbered(ids, len(vocabulary)), rows
@@ -79,57 +87,3 @@ def _check_size(path: PathLike, order: int, found: int, declared: int) -> None:
         f"{path} has {found:,} {order}-grams, but its header says {declared:,}. "
         "Copy the file again, or if you edited it, correct the header.",
     )
-
-
-def _contexts_only(words: Ints) -> Rows:
-    size = len(words)
-    return Rows(words.astype(np.int32), np.full(size, np.nan, "f"), np.zeros(size, "f"))
-
-
-def _sort_levels(path: PathLike, vocabulary: Vocabulary, orders: list[Rows]) -> list[Level]:
-    """Sort each order under the one below, adding the contexts that the file leaves out."""
-    size = len(vocabulary)
-    levels = [Level(np.zeros(size, np.int32), orders[0].words[:, 0].copy(), *orders[0][1:])]
-    while len(levels) < len(orders):
-        rows = orders[len(levels)]
-        context = _find_contexts(levels, rows.words)
-        if (context < 0).any():
-            absent = _contexts_only(np.unique(rows.words[context < 0, :-1], axis=0))
-            levels.pop()
-            orders[len(levels)] = join_rows([orders[len(levels)], absent])
-            continue
-        keys = context.astype(np.int64) * size + rows.words[:, -1]
-        order: Ints | slice = slice(None)
-        if (keys[1:] <= keys[:-1]).any():
-            order = np.argsort(keys)
-            if len(repeats := np.flatnonzero(np.diff(keys[order]) == 0)):
-                ngram = " ".join(vocabulary.subset(rows.words[order[repeats[0]]]).words)
-                raise InputError(f"{path} lists the n-gram '{ngram}' twice. Keep one.")
-        columns = (context, rows.words[:, -1], rows.log_prob, rows.backoff)
-        levels.append(Level(*(np.ascontiguousarray(column[order]) for column in columns)))
-    return levels
-
-
-def _find_contexts(levels: list[Level], ngrams: Ints) -> Ints:
-    """Where the last level has all but the last word of each n-gram, or -1."""
-    found = ngrams[:, 0].copy()
-    for column, level in enumerate(levels[1:], 1):
-        first = offsets(np.bincount(level.context, minlength=len(levels[column - 1].word)))
-        jobs = [
-            (found[part], ngrams[part], column, first, level.word) for part in slices(0, len(found))
-        ]
-        list(ordered_map(lambda job: _descend(*job), jobs))
-    return found
-
-
-@kernel
-def _descend(nodes: Ints, ngrams: Ints, column: int, first_child: Ints, words: Ints) -> None:
-    """Replace each node by its child for the word in ``column``."""
-    last_node = last_word = child = -1
-    for row, node in enumerate(nodes):
-        if node < 0:
-            continue
-        if node != last_node or ngrams[row, column] != last_word:
-            last_node, last_word = node, ngrams[row, column]
-            child = find_word(words, first_child[node], first_child[node + 1], last_word)
-        nodes[row] = child

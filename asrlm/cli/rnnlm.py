@@ -1,4 +1,4 @@
-"""The commands that make models."""
+"""The commands that make word classes and RNNLMs."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +8,6 @@ from cyclopts import Parameter
 
 from asrlm.classes.options import ClusterOptions
 from asrlm.cli.common import Output, Overrides, Texts, Threads
-from asrlm.ngram.options import NgramOptions
 from asrlm.parallel import use_threads
 from asrlm.progress import say
 from asrlm.rnnlm.options import PRESETS, Preset, RnnlmOptions
@@ -16,23 +15,6 @@ from asrlm.rnnlm.options import PRESETS, Preset, RnnlmOptions
 
 class RnnlmOverrides(Overrides, RnnlmOptions):
     pass
-
-
-def ngram_train(
-    text: Texts,
-    /,
-    *,
-    options: Annotated[NgramOptions, Parameter(name="*", consume_multiple=True)] = NgramOptions(),
-    output: Output = None,
-    threads: Threads = None,
-) -> None:
-    """Train an interpolated modified Kneser-Ney model, and write it as ARPA."""
-    from asrlm import read_corpus, train_ngram, write_arpa
-
-    use_threads(threads)
-    model = train_ngram(read_corpus(*text), options)
-    write_arpa(model, output)
-    say(", ".join(f"{size:,} {order}-grams" for order, size in enumerate(model.sizes, 1)))
 
 
 def cluster(
@@ -50,7 +32,7 @@ def cluster(
     write_classes(cluster_words(read_corpus(*text), options), output)
 
 
-def rnnlm_train(
+def train(
     text: Texts,
     /,
     *,
@@ -82,7 +64,7 @@ def rnnlm_train(
     say(f"{output} holds the best model, with dev perplexity {perplexity:.2f}")
 
 
-def rnnlm_export(
+def export(
     model: Path,
     /,
     *,

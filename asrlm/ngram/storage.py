@@ -1,0 +1,38 @@
+"""N-gram files of either kind."""
+
+from pathlib import Path
+
+from asrlm.errors import InputError
+from asrlm.files import PathLike, starts_with
+from asrlm.ngram.arpa.reader import read_arpa
+from asrlm.ngram.arpa.writer import write_arpa
+from asrlm.ngram.binary import MAGIC, read_binary, write_binary
+from asrlm.ngram.model import NgramModel
+
+KENLM_MAGIC = b"mmap lm http://kheafield.com/code"
+BINARY_SUFFIX = ".bin"
+_ARPA_SUFFIXES = {".arpa", ".gz", ".bz2", ".xz", ".zst"}
+
+
+def read_ngram(path: PathLike) -> NgramModel:
+    """Open an ARPA file or our binary one, told apart by content."""
+    if starts_with(path, KENLM_MAGIC):
+        raise InputError(f"{path} is a KenLM binary, which works only as --lm. Give its ARPA file.")
+    return read_binary(path) if starts_with(path, MAGIC) else read_arpa(path)
+
+
+def write_ngram(model: NgramModel, path: PathLike | None) -> None:
+    """Write our binary file if the name ends in ``.bin``, and otherwise ARPA."""
+    if path and Path(path).suffix == BINARY_SUFFIX:
+        write_binary(model, path)
+    else:
+        write_arpa(model, path)
+
+
+def convert_ngram(source: PathLike, path: PathLike | None) -> None:
+    """Write the other kind of file, unless the name asks for a kind."""
+    is_arpa, model = not starts_with(source, MAGIC), read_ngram(source)
+    if is_arpa and path and str(path) != "-" and Path(path).suffix not in _ARPA_SUFFIXES:
+        write_binary(model, path)
+    else:
+        write_ngram(model, path)
