@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.arrays import Bytes, Ints, offsets
+from asrlm.files import Block, PathLike, not_utf8
 from asrlm.kernels import inner, kernel
 
 NEWLINE, RETURN, SPACE, TAB = b"\n\r \t"
@@ -112,6 +113,31 @@ def spans_of(words: Iterable[str]) -> Spans:
     return Spans(as_array(b"".join(spelled)), bounds[:-1], bounds[1:])
 
 
+def decode_spans(spans: Spans, path: PathLike, block: Block) -> list[str]:
+    """The words that ``spans`` marks in a block of the file at ``path``."""
+    joined = _join_lines(spans).tobytes()
+    try:
+        return joined.decode().split("\n")[:-1]
+    except UnicodeDecodeError as error:
+        position = spans.start[joined.count(b"\n", 0, error.start)]
+        raise not_utf8(path, block.line_at(position)) from None
+
+
+@kernel
+def _join_lines(spans: Spans) -> Bytes:
+    size = len(spans.start)
+    for index in range(len(spans.start)):
+        size += spans.end[index] - spans.start[index]
+    joined, size = np.empty(size, np.uint8), 0
+    for index in range(len(spans.start)):
+        for position in range(spans.start[index], spans.end[index]):
+            joined[size] = spans.data[position]
+            size += 1
+        joined[size] = NEWLINE
+        size += 1
+    return joined
+
+
 @inner
 def find_slot(spans: Spans, slots: Ints, data: Bytes, start: int, end: int) -> int:
     """Where the hash table ``slots`` holds the span equal to ``data[start:end]``, or would."""
@@ -137,10 +163,6 @@ class Interned(NamedTuple):
     ids: Ints
     distinct: Spans
     slots: Ints
-
-    def texts(self, data: bytes) -> list[bytes]:
-        spans = zip(self.distinct.start.tolist(), self.distinct.end.tolist(), strict=True)
-        return [data[start:end] for start, end in spans]
 
     def renumbered(self, new_ids: Ints, size: int) -> "Interned":
         """The same table under ``new_ids``, which are below ``size``."""

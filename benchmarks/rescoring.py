@@ -1,6 +1,7 @@
 """Rescoring beside Kaldi, with the same lattices and models: ``python -m benchmarks.rescoring``."""
 
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Annotated, Literal
@@ -10,15 +11,22 @@ import cyclopts
 import asrlm
 from benchmarks.kaldi import LM_SCALE, WORD_PENALTY, Kaldi
 from benchmarks.quality import exact_total, wer
-from benchmarks.timing import ASRLM, Command, print_table, processor, run, side_by_side
+from benchmarks.timing import ASRLM, Command, print_table, processor, side_by_side
 from benchmarks.workspace import DECODES, OLD_LM, WORDS, Workspace
 
 Part = Literal["networks", "ngrams", "latency", "scaling"]
 
 
-def rescore(model: Path, lattices: Path, out: Path, *options: object, threads: int = 1) -> Command:
+def rescore(
+    model: Path,
+    lattices: Path,
+    out: Path,
+    *options: object,
+    threads: int = 1,
+    old_lm: Path = OLD_LM,
+) -> Command:
     numbers = ("--lm-scale", LM_SCALE, "--word-penalty", WORD_PENALTY, "--threads", threads)
-    models = ("--words", WORDS, "--old-lm", OLD_LM, "--lm", model, "--device", "cpu")
+    models = ("--words", WORDS, "--old-lm", old_lm, "--lm", model, "--device", "cpu")
     return [*ASRLM, "rescore", lattices, *models, *numbers, *options, "-o", out]
 
 
@@ -32,8 +40,6 @@ def networks(space: Workspace, kaldi: Kaldi, runs: int) -> None:
             "asrlm to best paths": rescore(network, lattices, text),
             "asrlm to lattices": rescore(network, lattices, ours, "--to", "kaldi"),
         }
-        for command in list(commands.values())[1:]:
-            run(command)  # The first run may compile.
         usages = side_by_side(*commands.values(), runs=runs)
         paths = kaldi.best_paths(theirs), asrlm.read_transcripts(text), kaldi.best_paths(ours)
         oracles = wer(kaldi.oracle_paths(theirs)), "", wer(kaldi.oracle_paths(ours))
@@ -45,10 +51,11 @@ def networks(space: Workspace, kaldi: Kaldi, runs: int) -> None:
 
 def ngrams(space: Workspace, kaldi: Kaldi, runs: int) -> None:
     lattices, out = space.lattices(copies=10), space.work / "out"
+    ours = partial(rescore, space.compiled(space.ngram()), old_lm=space.compiled(OLD_LM))
     commands = {
         "Kaldi": kaldi.rescore_with_ngram(space.ngram(), lattices, out),
-        "asrlm to best paths": rescore(space.ngram(), lattices, out, "--weight", 1),
-        "asrlm to lattices": rescore(space.ngram(), lattices, out, "--weight", 1, "--to", "kaldi"),
+        "asrlm to best paths": ours(lattices, out, "--weight", 1),
+        "asrlm to lattices": ours(lattices, out, "--weight", 1, "--to", "kaldi"),
     }
     usages = side_by_side(*commands.values(), runs=runs)
     rows = [(tool, u.cpu, usages[0].cpu / u.cpu) for tool, u in zip(commands, usages, strict=True)]
@@ -84,7 +91,6 @@ def scaling(space: Workspace, kaldi: Kaldi | None, runs: int) -> None:
         rescore(space.network(name), space.lattices(copies), space.work / "out", threads=threads)
         for name, copies, threads in cases
     ]
-    run(commands[0])
     usages = side_by_side(*commands, runs=runs)
     rows = [
         (*case, u.cpu, u.wall, round(u.megabytes)) for case, u in zip(cases, usages, strict=True)

@@ -39,6 +39,9 @@ def run(command: Command) -> Usage:
 
 def side_by_side(*commands: Command, runs: int) -> list[Usage]:
     """Each command's medians. They take turns, so that a drifting machine favours none."""
+    for command in commands:
+        if command[0] == ASRLM[0]:
+            run(command)  # The first run may compile.
     rounds = [[run(command) for command in commands] for _ in range(runs)]
     return [Usage(*map(median, zip(*usages, strict=True))) for usages in zip(*rounds, strict=True)]
 

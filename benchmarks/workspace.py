@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from asrlm.files import write_atomically
+from asrlm.files import read_chunks, write_atomically
 from benchmarks.timing import ASRLM, run
 
 DATA = Path(os.environ.get("ASRLM_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -30,6 +30,18 @@ class Workspace:
     def ngram(self) -> Path:
         if not (path := self.work / "kn4.arpa").exists():
             run([*ASRLM, "ngram", "train", TEXT, "--order", 4, "--prune", 0, 0, 1, "-o", path])
+        return path
+
+    def compiled(self, arpa: Path) -> Path:
+        if not (path := self.work / f"{arpa.name}.bin").exists():
+            run([*ASRLM, "ngram", "convert", arpa, "-o", path])
+        return path
+
+    def text(self, source: Path = TEXT) -> Path:
+        """``source`` unpacked, so that no tool is timed on decompression."""
+        if not (path := self.work / f"{source.parent.name}.{source.stem}").exists():
+            with write_atomically(path) as stream:
+                stream.writelines(read_chunks(source, 1 << 24))
         return path
 
     def network(self, name: str) -> Path:

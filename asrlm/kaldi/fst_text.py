@@ -6,7 +6,7 @@ import numpy as np
 
 from asrlm.arrays import Bytes, Ints, Records
 from asrlm.errors import InputError
-from asrlm.files import Block, PathLike, not_utf8
+from asrlm.files import Block, PathLike
 from asrlm.kaldi.fst import FINAL, ROW, Fst
 from asrlm.kernels import inner, kernel
 from asrlm.printing import MOST_NUMBER_BYTES, put_byte, put_count, put_float, put_span
@@ -15,6 +15,7 @@ from asrlm.scanning import (
     TAB,
     Spans,
     as_array,
+    decode_spans,
     find_byte,
     intern,
     next_field,
@@ -48,10 +49,7 @@ def parse_text_fst(path: PathLike, key: str, block: Block) -> tuple[Fst, list[st
         )
     interned = intern(labels)
     rows["label"] = interned.ids[1:]
-    try:
-        spellings = list(map(bytes.decode, interned.texts(block.data)))
-    except UnicodeDecodeError as failure:
-        raise not_utf8(path, block.line_at(block.data.find(failure.object))) from None
+    spellings = decode_spans(interned.distinct, path, block)
     return Fst(rows["source"][0] if lines else -1, rows, ids[:id_count].copy()), spellings
 
 

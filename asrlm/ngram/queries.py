@@ -14,12 +14,22 @@ from asrlm.parallel import ordered_map, slices
 
 # Searches that advance in turns, so that their waits for memory overlap.
 _LANES = 256
+_SEARCH = np.dtype(
+    [("index", np.uint32), *((name, np.int32) for name in ("word", "start", "size"))], align=True
+)
 
 
 @inner
 def state_width(trie: Trie) -> int:
     """A state lists the nodes of its last word, its last two words, and so on."""
     return len(trie.first_of_order) - 2
+
+
+@inner
+def _children(first_child: Ints, node: Any, word: int) -> tuple[int, int]:
+    """Where to search. Children are sorted, so that of word ``w`` is among the first ``w + 1``."""
+    start, size = first_child[node], first_child[node + 1] - first_child[node]
+    return start * (size > 0), min(size, word + 1)
 
 
 @inner
@@ -41,8 +51,7 @@ def step(trie: Trie, states: Ints, state: int, word: int) -> float:
             node = NO_NODE if trie.first_child[node] == trie.first_child[node + 1] else node
         states[state + length], node = node, NO_NODE
         if context != NO_NODE:
-            start: Any = np.int64(trie.first_child[context])
-            size = trie.first_child[context + 1] - start
+            start, size = _children(trie.first_child, context, word)
             while size > 1:
                 start, size = _halve(trie.word, start, size, word)
             if size == 1 and trie.word[start] == word:
@@ -64,26 +73,26 @@ def step_all(trie: Trie, states: Ints, words: Ints) -> Floats:
 @kernel
 def descend(words: Ints, first_child: Ints, nodes: Ints, wanted: Ints) -> None:
     """Replace each of ``nodes`` by its child for the ``wanted`` word, or by ``NO_NODE``."""
-    lanes, start, size = np.empty((3, _LANES), np.int64)
+    lanes = np.empty(_LANES, _SEARCH)
     for first in range(0, len(nodes), _LANES):
         active = 0
         for index in range(first, min(first + _LANES, len(nodes))):
-            if nodes[index] != NO_NODE:
-                lanes[active], start[active] = index, first_child[nodes[index]]
-                size[active] = first_child[nodes[index] + 1] - start[active]
-                nodes[index] = NO_NODE
-                active += size[active] > 0
+            lanes[np.uint32(active)]["index"] = index
+            active += nodes[index] != NO_NODE
+        for lane in lanes[:active]:
+            node, lane["word"] = np.uint32(nodes[lane["index"]]), wanted[lane["index"]]
+            lane["start"], lane["size"] = _children(first_child, node, lane["word"])
         while active:
             searching, active = active, 0
-            for lane in range(searching):
-                index, word = lanes[lane], wanted[lanes[lane]]
-                place, left = _halve(words, start[lane], size[lane], word)
-                nodes[index] = place
-                lanes[active], start[active], size[active] = index, place, left
-                active += left > 1
+            for lane in lanes[:searching]:
+                index, word = lane["index"], lane["word"]
+                start, size = _halve(words, lane["start"], lane["size"], word)
+                nodes[index] = start if size else NO_NODE
+                kept = lanes[np.uint32(active)]
+                kept["index"], kept["word"], kept["start"], kept["size"] = index, word, start, size
+                active += size > 1
         for index in range(first, min(first + _LANES, len(nodes))):
-            missed = words[max(nodes[index], 0)] != wanted[index]
-            nodes[index] = NO_NODE if missed else nodes[index]
+            nodes[index] |= -(words[np.uint32(max(nodes[index], 0))] != wanted[index])
 
 
 def score_sequences(trie: Trie, tokens: Ints, is_first: Bools) -> Floats:
@@ -96,7 +105,7 @@ def score_sequences(trie: Trie, tokens: Ints, is_first: Bools) -> Floats:
         scores = _score_sequences(trie, tokens[with_history], is_first[with_history])
         log_probs[part] = scores[part.start - with_history.start :]
 
-    list(ordered_map(score, slices(0, len(tokens), 1 << 15)))
+    list(ordered_map(score, slices(0, len(tokens), 1 << 14)))
     return log_probs
 
 
@@ -110,18 +119,26 @@ def score_rows(trie: Trie, ngrams: Ints) -> Floats:
 
 @kernel
 def _score_sequences(trie: Trie, tokens: Ints, is_first: Bools) -> Floats:
-    log_probs = np.empty(len(tokens))
-    nodes, contexts = tokens.copy(), np.empty(len(tokens), np.int32)
-    for place, word in enumerate(tokens):
-        log_probs[place] = trie.log_prob[word]
+    """Each loop does one thing, so that it has no branch and its waits for memory overlap."""
+    size = len(tokens)
+    log_probs, own, backoff = np.empty(size), np.empty(size, np.float32), np.empty(size, np.float32)
+    nodes, contexts = tokens.copy(), np.full(size, NO_NODE, np.int32)
+    _fetch(trie.log_prob, nodes, log_probs)
     for _ in range(state_width(trie)):
-        for place in range(len(tokens) - 1, -1, -1):
-            starts = is_first[place] or place == 0
-            nodes[place] = contexts[place] = NO_NODE if starts else nodes[place - 1]
+        for place in range(size - 1):
+            contexts[place + 1] = nodes[place] | -is_first[place + 1]
+        nodes = contexts.copy()
         descend(trie.word, trie.first_child, nodes, tokens)
-        for place, node in enumerate(nodes):
-            if node != NO_NODE and not np.isnan(trie.log_prob[node]):
-                log_probs[place] = trie.log_prob[node]
-            elif contexts[place] != NO_NODE:
-                log_probs[place] += trie.backoff[contexts[place]]
+        _fetch(trie.log_prob, nodes, own)
+        _fetch(trie.backoff, contexts, backoff)
+        for place in range(size):
+            backed_off = log_probs[place] + backoff[place] * (contexts[place] != NO_NODE)
+            matches = (nodes[place] != NO_NODE) & ~np.isnan(own[place])
+            log_probs[place] = own[place] if matches else backed_off
     return log_probs
+
+
+@inner
+def _fetch(values: Floats, nodes: Ints, out: Floats) -> None:
+    for place in range(len(nodes)):
+        out[place] = values[np.uint32(max(nodes[place], 0))]

@@ -1,9 +1,11 @@
 """Text as one array of word ids."""
 
+import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import filterfalse
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from asrlm.errors import InputError, require
 from asrlm.files import Block, PathLike, not_utf8, read_blocks
 from asrlm.kernels import kernel
 from asrlm.parallel import ordered_map
-from asrlm.scanning import NEWLINE, RETURN, Spans, as_array, intern, is_space
+from asrlm.scanning import NEWLINE, RETURN, Spans, as_array, decode_spans, intern, is_space
 from asrlm.text.vocabulary import BOS, EOS, SPECIAL_WORDS, UNK, UPPER_CASE_UNK, Vocabulary, respell
 
 MAX_TOKENS = 2**31 - 1
@@ -32,13 +34,21 @@ class Corpus:
         """How often each word of the vocabulary occurs."""
         return count_tokens(self.tokens, len(self.vocabulary))
 
-    @property
+    @cached_property
     def sentence_count(self) -> int:
-        return int(self.counts[EOS])
+        return int(np.count_nonzero(self.tokens == EOS))
 
     @property
     def word_count(self) -> int:
         return len(self.tokens) - 2 * self.sentence_count
+
+    def pieces(self, size: int) -> Iterator[Ints]:
+        """The tokens of whole sentences, ``size`` or a few more at a time."""
+        start = 0
+        while start < len(self.tokens):
+            end = _sentence_end(self.tokens, min(start + size, len(self.tokens)))
+            yield self.tokens[start:end]
+            start = end
 
     def in_vocabulary(self, vocabulary: Vocabulary) -> "Corpus":
         """The same words in another vocabulary's units, with ``<unk>`` for what it lacks."""
@@ -65,11 +75,12 @@ class TokenReader:
     """Numbers words as it meets them."""
 
     def __init__(self) -> None:
-        self._ids = {word: index for index, word in enumerate(SPECIAL_WORDS)}
+        self._words = list(SPECIAL_WORDS)
+        self._ids = {word: index for index, word in enumerate(SPECIAL_WORDS)} | _ALIASES
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(tuple(self._ids))
+        return Vocabulary(tuple(self._words))
 
     def read(self, paths: Sequence[PathLike], block_bytes: int = 1 << 23) -> Iterator[Ints]:
         """The tokens of whole sentences, a block of text at a time."""
@@ -84,9 +95,10 @@ class TokenReader:
             require(found, f"{path} has no words. Give text with a sentence a line.")
 
     def _number(self, words: list[str]) -> Ints:
-        ids = self._ids
-        numbers = [_ALIASES[w] if w in _ALIASES else ids.setdefault(w, len(ids)) for w in words]
-        return np.array(numbers, np.int32)
+        new = list(dict.fromkeys(filterfalse(self._ids.__contains__, words)))
+        self._ids.update((word, index) for index, word in enumerate(new, len(self._words)))
+        self._words += new
+        return np.fromiter(map(self._ids.__getitem__, words), np.int32, len(words))
 
 
 def _tokenise(path: PathLike, block: Block) -> tuple[Ints, list[str]]:
@@ -97,11 +109,17 @@ def _tokenise(path: PathLike, block: Block) -> tuple[Ints, list[str]]:
         raise not_utf8(path, block.line_at(position))
     data = as_array(block.data)
     interned = intern(Spans(data, *_split_words(data)))
-    try:
-        # Files that were joined with `cat` have byte-order marks in the middle.
-        return interned.ids, [word.decode("utf-8-sig") for word in interned.texts(block.data)]
-    except UnicodeDecodeError as error:
-        raise not_utf8(path, block.line_at(block.data.find(error.object))) from None
+    words = decode_spans(interned.distinct, path, block)
+    if codecs.BOM_UTF8 in block.data:  # Files that were joined with `cat` have them in the middle.
+        words = [word.removeprefix("\ufeff") for word in words]
+    return interned.ids, words
+
+
+@kernel
+def _sentence_end(tokens: Ints, position: int) -> int:
+    while tokens[position - 1] != EOS:
+        position += 1
+    return position
 
 
 @kernel

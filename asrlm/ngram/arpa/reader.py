@@ -8,7 +8,7 @@ import numpy as np
 
 from asrlm.arrays import Ints
 from asrlm.errors import InputError, require
-from asrlm.files import Block, PathLike, not_utf8
+from asrlm.files import Block, PathLike
 from asrlm.ngram.arpa import units_file
 from asrlm.ngram.arpa.lines import parse_lines, parse_rows
 from asrlm.ngram.arpa.sections import read_sections
@@ -16,7 +16,7 @@ from asrlm.ngram.assembly import assemble, join_rows, unscored
 from asrlm.ngram.model import ABSENT, NgramModel
 from asrlm.ngram.trie import Rows
 from asrlm.parallel import ordered_map
-from asrlm.scanning import Interned, intern
+from asrlm.scanning import Interned, decode_spans, intern
 from asrlm.text.units import units_named
 from asrlm.text.vocabulary import BOS, SPECIAL_WORDS, UNK, UPPER_CASE_UNK, Vocabulary
 
@@ -65,10 +65,7 @@ def _read_unigrams(path: PathLike, block: Block, size: int) -> tuple[Vocabulary,
     if len(repeats := np.flatnonzero(listed.ids != np.arange(size))):
         line = block.line_at(spans.start[repeats[0]])
         raise InputError(f"{path}, line {line}: this word is listed twice. Keep one.")
-    try:
-        words = list(map(bytes.decode, listed.texts(block.data)))
-    except UnicodeDecodeError as error:
-        raise not_utf8(path, block.line_at(block.data.find(error.object))) from None
+    words = decode_spans(listed.distinct, path, block)
     if SPECIAL_WORDS[UNK] not in words and UPPER_CASE_UNK in words:
         words[words.index(UPPER_CASE_UNK)] = SPECIAL_WORDS[UNK]
     vocabulary = Vocabulary(tuple(dict.fromkeys([*SPECIAL_WORDS, *words])))

@@ -29,7 +29,8 @@ _LEAST_GAIN = 0.3
 def grow(tokens: Ints, words: int, options: NgramOptions) -> tuple[list[Counts], list[Floats]]:
     """The n-grams to keep, and each order's discounts."""
     newest = find_unigrams(tokens, words)
-    levels, discounts = [newest.level], []
+    levels = [newest.level]
+    discounts: list[Floats] = []
     working = resized(options, _WORKING_SIZE * options.limit) if options.limit else Size()
     cut_to = working.limit or words
     while len(levels) < options.longest:
