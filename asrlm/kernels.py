@@ -5,7 +5,9 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from asrlm.progress import say
@@ -39,6 +41,29 @@ def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
     for index in range(len(array)):
         longer[index] = array[index]
     return longer
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """In a kernel, start fetching ``array[index]`` without waiting. No index can do harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        read, keep, of_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[read.type] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, read, keep, of_data])
+
+    return numba.void(array, numba.int64), generate
+
+
+@inner
+def gather(values: NDArray[Any], indices: NDArray[Any], out: NDArray[Any]) -> None:
+    """``out = values[indices]`` for a large array. A negative index gives ``values[0]``."""
+    for place in range(len(indices)):
+        prefetch(values, indices[min(place + 64, len(indices) - 1)])
+        out[place] = values[np.uint32(max(indices[place], 0))]
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -56,3 +56,8 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
 def slices(start: int, stop: int, size: int = 1 << 18) -> list[slice]:
     """``start:stop`` in pieces for threads to share."""
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def thread_shares(count: int) -> list[slice]:
+    """``count`` items in one piece for each thread, unless that would be too little work."""
+    return slices(0, count, max(1 << 16, -(-count // thread_count())))

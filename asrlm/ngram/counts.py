@@ -9,12 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.arrays import Bools, Ints, offsets
-from asrlm.kernels import kernel
-from asrlm.parallel import ordered_map, slices, thread_count
+from asrlm.kernels import gather, kernel, prefetch
+from asrlm.parallel import ordered_map, thread_shares
 from asrlm.text.corpus import count_tokens
 from asrlm.text.vocabulary import BOS, EOS
-
-_LEAST_PLACES_A_THREAD = 1 << 18
 
 
 class Counts(NamedTuple):
@@ -60,8 +58,7 @@ def count_ngrams(tokens: Ints, size: int, order: int) -> list[Counts]:
 def extend_left(tokens: Ints, size: int, shorter: Occurrences) -> Occurrences:
     """The n-grams one word longer that end in those of ``shorter``."""
     places, level = shorter.places, shorter.level
-    share = max(_LEAST_PLACES_A_THREAD, -(-len(places) // thread_count()))
-    parts = slices(0, len(places), share)
+    parts = thread_shares(len(places))
     before = np.empty(len(places), np.int32)
     tallies = list(ordered_map(lambda p: _words_before(tokens, places[p], size, before[p]), parts))
     # Each word's bucket has a stretch for each part, so the parts fill it at once, in order.
@@ -89,7 +86,13 @@ def extend_left(tokens: Ints, size: int, shorter: Occurrences) -> Occurrences:
     bucket_ends = next_slots[-1] if parts else np.zeros(size, np.int64)
     count = _count_runs(suffix, bucket_ends)
     found = Counts(*np.empty((len(Counts._fields), count), np.int32))
-    _describe(suffix, bucket_ends, level, found)
+    _describe(suffix, bucket_ends, found)
+
+    def link(part: slice) -> None:
+        own = Counts(*(column[part] for column in found))
+        _link(level, own, int(np.searchsorted(level.first_word, own.first_word[0])))
+
+    list(ordered_map(link, thread_shares(count)))
     return Occurrences(found, longer)
 
 
@@ -104,6 +107,7 @@ def _sort_by_word(words: Ints, stride: int, next_slot: Ints, places: Ints) -> No
 def _words_before(tokens: Ints, places: Ints, size: int, before: Ints) -> Ints:
     """Fill ``before``, and count its words. ``</s>`` is no part of a history."""
     for index, place in enumerate(places):
+        prefetch(tokens, places[min(index + 64, len(places) - 1)] - 1)
         before[index] = tokens[place - 1]  # For `<s>` it is `</s>`, even at place 0.
     tally = count_tokens(before, size)
     tally[EOS] = 0
@@ -143,7 +147,7 @@ def _count_runs(suffix: Ints, bucket_ends: Ints) -> int:
 
 
 @kernel
-def _describe(suffix: Ints, bucket_ends: Ints, shorter: Counts, found: Counts) -> None:
+def _describe(suffix: Ints, bucket_ends: Ints, found: Counts) -> None:
     """Make an n-gram of each run of one suffix in a bucket."""
     ngram = start = 0
     for word, end in enumerate(bucket_ends):
@@ -155,11 +159,14 @@ def _describe(suffix: Ints, bucket_ends: Ints, shorter: Counts, found: Counts) -
         ngram, start = ngram + 1, end
     for ngram in range(len(found.times) - 1, 0, -1):
         found.times[ngram] -= found.times[ngram - 1]
-    for ngram, last in enumerate(found.suffix):
-        found.last_word[ngram], found.prefix[ngram] = shorter.last_word[last], shorter.prefix[last]
 
+
+@kernel
+def _link(shorter: Counts, found: Counts, candidate: int) -> None:
+    """Set the last words, and the prefixes, which are no earlier than ``candidate``."""
+    gather(shorter.last_word, found.suffix, found.last_word)
+    gather(shorter.prefix, found.suffix, found.prefix)
     # A prefix is the first word and the suffix's prefix. Both lists are sorted by that pair.
-    candidate = 0
     for ngram, middle in enumerate(found.prefix):
         wanted, here = np.int64(found.first_word[ngram]) << 32 | middle, -1
         while candidate < len(shorter.times):
@@ -181,7 +188,8 @@ def adjusted_counts(level: Counts, longer: Counts | None) -> Ints:
 
 @kernel
 def _count_neighbours(level: Counts, suffixes: Ints, adjusted: Ints) -> None:
-    for suffix in suffixes:
+    for index, suffix in enumerate(suffixes):
+        prefetch(adjusted, suffixes[min(index + 64, len(suffixes) - 1)])
         adjusted[suffix] += 1
     for ngram, word in enumerate(level.first_word):
         if word == BOS:

@@ -58,18 +58,15 @@ def estimate(levels: list[Counts], kept: list[Bools], options: NgramOptions) -> 
 def as_levels(
     levels: list[Counts], probabilities: list[Floats], backoffs: list[Floats], kept: list[Bools]
 ) -> list[Level]:
-    """Take logs and keep some. ``backoffs`` are those of all orders but the top."""
+    """Keep some, and take logs in place. ``backoffs`` are those of all orders but the top."""
 
-    def with_logs(order: int) -> Level:
-        level, probability = levels[order], probabilities[order]
-        backoff = (
-            backoffs[order]
-            if order < len(backoffs)
-            else np.broadcast_to(np.float32(1), len(probability))
-        )
-        return Level(level.prefix, level.last_word, np.log(probability), np.log(backoff))
-
-    return keep_ngrams(list(ordered_map(with_logs, range(len(levels)))), kept)
+    backoffs = [*backoffs, np.ones(len(probabilities[-1]), np.float32)]
+    scores = zip(levels, probabilities, backoffs, strict=True)
+    chosen = keep_ngrams(
+        [Level(level.prefix, level.last_word, *own) for level, *own in scores], kept
+    )
+    list(ordered_map(lambda x: np.log(x, out=x), (x for level in chosen for x in level[2:])))
+    return chosen
 
 
 def keep_ngrams(levels: list[Level], kept: list[Bools]) -> list[Level]:

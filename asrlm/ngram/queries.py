@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from asrlm.arrays import Bools, Floats, Ints
-from asrlm.kernels import inner, kernel
+from asrlm.kernels import gather, inner, kernel, prefetch
 from asrlm.ngram.trie import NO_NODE, Trie
 from asrlm.parallel import ordered_map, slices
 
@@ -79,14 +79,17 @@ def descend(words: Ints, first_child: Ints, nodes: Ints, wanted: Ints) -> None:
         for index in range(first, min(first + _LANES, len(nodes))):
             lanes[np.uint32(active)]["index"] = index
             active += nodes[index] != NO_NODE
+            prefetch(first_child, nodes[index])
         for lane in lanes[:active]:
             node, lane["word"] = np.uint32(nodes[lane["index"]]), wanted[lane["index"]]
             lane["start"], lane["size"] = _children(first_child, node, lane["word"])
+            prefetch(words, lane["start"] + (lane["size"] >> 1))
         while active:
             searching, active = active, 0
             for lane in lanes[:searching]:
                 index, word = lane["index"], lane["word"]
                 start, size = _halve(words, lane["start"], lane["size"], word)
+                prefetch(words, start + (size >> 1))
                 nodes[index] = start if size else NO_NODE
                 kept = lanes[np.uint32(active)]
                 kept["index"], kept["word"], kept["start"], kept["size"] = index, word, start, size
@@ -123,22 +126,16 @@ def _score_sequences(trie: Trie, tokens: Ints, is_first: Bools) -> Floats:
     size = len(tokens)
     log_probs, own, backoff = np.empty(size), np.empty(size, np.float32), np.empty(size, np.float32)
     nodes, contexts = tokens.copy(), np.full(size, NO_NODE, np.int32)
-    _fetch(trie.log_prob, nodes, log_probs)
+    gather(trie.log_prob, nodes, log_probs)
     for _ in range(state_width(trie)):
         for place in range(size - 1):
             contexts[place + 1] = nodes[place] | -is_first[place + 1]
         nodes = contexts.copy()
         descend(trie.word, trie.first_child, nodes, tokens)
-        _fetch(trie.log_prob, nodes, own)
-        _fetch(trie.backoff, contexts, backoff)
+        gather(trie.log_prob, nodes, own)
+        gather(trie.backoff, contexts, backoff)
         for place in range(size):
             backed_off = log_probs[place] + backoff[place] * (contexts[place] != NO_NODE)
             matches = (nodes[place] != NO_NODE) & ~np.isnan(own[place])
             log_probs[place] = own[place] if matches else backed_off
     return log_probs
-
-
-@inner
-def _fetch(values: Floats, nodes: Ints, out: Floats) -> None:
-    for place in range(len(nodes)):
-        out[place] = values[np.uint32(max(nodes[place], 0))]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.arrays import Bools, Floats, Ints
-from asrlm.kernels import inner, kernel
+from asrlm.kernels import gather, inner, kernel
 from asrlm.ngram.counts import Counts
 from asrlm.ngram.model import STUPID_BACKOFF
 from asrlm.ngram.options import NgramOptions
@@ -116,8 +116,7 @@ def _smooth(
     probability: Floats,
     backoff: Floats,
 ) -> None:
-    for ngram in range(start, stop):  # On its own, so that the waits for memory overlap.
-        probability[ngram] = lower[level.suffix[ngram]]
+    gather(lower, level.suffix[start:stop], probability[start:stop])
     while start < stop:
         context, end = level.prefix[start], start
         total, own, unseen = rule.added_per_context, 0.0, 1.0

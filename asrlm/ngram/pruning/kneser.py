@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.arrays import Floats, Ints
-from asrlm.kernels import inner, kernel
+from asrlm.kernels import gather, inner, kernel
 from asrlm.ngram.counts import Counts
 from asrlm.parallel import ordered_map
 from asrlm.text.vocabulary import BOS
@@ -86,8 +86,7 @@ def _pass_on(order: Order, discounts: Floats) -> None:
 @kernel
 def _distribute(level: Counts, C: Ints, discounts: Floats, lower: Floats, order: Order) -> None:
     """Fill in the rest of ``order`` from its counts. ``C`` is empty for unigrams."""
-    for ngram, suffix in enumerate(level.suffix):
-        order.q[ngram] = lower[suffix]
+    gather(lower, level.suffix, order.q)
     start = 0
     while start < len(level.times):
         context, end = level.prefix[start], start
