@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -51,6 +52,13 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+@contextmanager
+def in_background(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Give a function that waits for the result of ``job``, which runs now if a thread is free."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(job).result if thread_count() > 1 else job
 
 
 def slices(start: int, stop: int, size: int = 1 << 18) -> list[slice]:

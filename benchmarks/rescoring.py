@@ -85,7 +85,7 @@ def latency(space: Workspace, kaldi: Kaldi, runs: int) -> None:
 
 def scaling(space: Workspace, kaldi: Kaldi | None, runs: int) -> None:
     cases = [("aalto-unigram", 1, 1), ("aalto-class", 1, 1), ("aalto-unigram", 10, 1)]
-    cases += [("aalto-class", 10, 1), ("aalto-unigram", 10, 2)]
+    cases += [("aalto-class", 10, 1), ("aalto-unigram", 10, 2), ("aalto-class", 10, 2)]
     cases += [("small-unigram", 1, 1), ("small-unigram", 100, 1)]
     commands = [
         rescore(space.network(name), space.lattices(copies), space.work / "out", threads=threads)

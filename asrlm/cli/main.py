@@ -1,5 +1,6 @@
 """The ``asrlm`` program."""
 
+import gc
 import os
 import signal
 import sys
@@ -56,6 +57,7 @@ def run(arguments: list[str]) -> int:
 def main() -> NoReturn:
     # NumPy's BLAS has nothing to do here, and its idle threads would spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(1_000_000)  # Imports make many objects and no garbage.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are cleared away.
     status = run(sys.argv[1:])
     with suppress(BrokenPipeError):

@@ -10,7 +10,7 @@ from asrlm.lattice.lattice import Lattice
 from asrlm.models.kenlm_binary import KenlmModel
 from asrlm.models.loading import load_model
 from asrlm.ngram.storage import read_ngram
-from asrlm.parallel import ordered_map
+from asrlm.parallel import in_background, ordered_map
 from asrlm.rescore.checks import check_fit
 from asrlm.rescore.first_pass import FirstPass
 from asrlm.rescore.neural_pass import neural_pass
@@ -37,8 +37,11 @@ class Rescorer:
         )
         self.options = options
         self.states_evaluated = 0
-        self.old_lm = read_ngram(options.old_lm) if options.old_lm else None
-        self.models = [load_model(path, options.device) for path in options.lm]
+        with in_background(
+            lambda: read_ngram(options.old_lm) if options.old_lm else None
+        ) as old_lm:
+            self.models = [load_model(path, options.device) for path in options.lm]
+            self.old_lm = old_lm()
         self._fit_is_sure = False
 
     def rescore(

@@ -42,8 +42,10 @@ class RnnModel:
         self._from_input = linear_map(from_input, None, exact)
         self._recurrent = linear_map(recurrent, input_bias + recurrent_bias, exact)
         self._head = linear_map(network.output.head, network.output.head_bias, exact)
-        zeros = recurrent.new_zeros(1, network.lstm.hidden_size)
-        self._start = self._step(self._recurrent(zeros), zeros, self._indices(np.array([BOS])))
+        # On a processor, a few rows at a time stay in the cache.
+        self._rows_at_once = 192 if recurrent.is_cpu else 4096
+        self._start = RnnStates(*recurrent.new_zeros(2, 1, network.lstm.hidden_size))
+        self._step(self._recurrent(self._start.hidden), np.array([BOS]), self._start)
 
     def start(self) -> RnnStates:
         return self._start
@@ -62,10 +64,15 @@ class RnnModel:
     @torch.inference_mode()
     def advance(self, states: RnnStates, rows: Ints, words: Ints) -> RnnStates:
         use_own_threads()
-        parents, parent_of = map(self._indices, np.unique(rows, return_inverse=True))
-        recurrent = self._recurrent(states.hidden.index_select(0, parents))
-        cell = states.cell.index_select(0, self._indices(rows))
-        return self._step(recurrent.index_select(0, parent_of), cell, self._indices(words))
+        after = RnnStates(*states.cell.new_empty(2, len(rows), states.cell.shape[1]))
+        for part in slices(0, len(rows), self._rows_at_once):
+            parents, parent_of = map(self._indices, np.unique(rows[part], return_inverse=True))
+            gates = self._recurrent(states.hidden.index_select(0, parents)).index_select(
+                0, parent_of
+            )
+            torch.index_select(states.cell, 0, self._indices(rows[part]), out=after.cell[part])
+            self._step(gates, words[part], RnnStates(after.hidden[part], after.cell[part]))
+        return after
 
     def score_text(self, tokens: Ints) -> Floats:
         log_probs = np.zeros(len(tokens))
@@ -86,15 +93,17 @@ class RnnModel:
             positions = positions[going_on] + 1
             rows = np.arange(len(positions))
 
-    def _step(self, gates: Tensor, cell: Tensor, words: Tensor) -> RnnStates:
-        """Finish an LSTM step whose recurrent part is in ``gates``, overwriting both arguments."""
-        vectors = self._network.embedding.index_select(0, words)
+    def _step(self, gates: Tensor, words: Ints, states: RnnStates) -> None:
+        """Finish an LSTM step in place. ``gates`` has the recurrent part."""
+        vectors = self._network.embedding.index_select(0, self._indices(words))
         size = vectors.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12)
         gates.addcmul_(self._from_input(vectors.div_(size)), size)
         write, keep, candidate, show = gates.chunk(4, dim=1)
-        cell.mul_(keep.sigmoid_()).addcmul_(write.sigmoid_(), candidate.tanh_())
-        hidden = cell.tanh().mul_(show.sigmoid_())
-        return RnnStates(hidden, cell)
+        # tanh(x) is 2 sigmoid(2x) - 1, and on some processors PyTorch's sigmoid is far faster.
+        candidate.mul_(2)
+        gates.sigmoid_()
+        states.cell.mul_(keep).addcmul_(write, candidate, value=2).sub_(write)
+        torch.mul(states.cell, 2, out=states.hidden).sigmoid_().mul_(2).sub_(1).mul_(show)
 
     def _indices(self, array: Ints) -> Tensor:
         return torch.from_numpy(array).to(self._network.embedding.device, torch.int64)

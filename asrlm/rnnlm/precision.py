@@ -16,6 +16,8 @@ Product = Callable[[Tensor], Tensor]
 
 _ZERO_POINT = 128
 _STEPS_PER_UNIT = 127
+# oneDNN compiles and keeps code for every shape that it meets, so it should meet few.
+_ROW_MULTIPLE = 16
 
 
 def _processor_has(*features: str) -> bool:
@@ -52,8 +54,12 @@ def linear_map(weight: Tensor, bias: Tensor | None, exact: bool) -> Product:
 
     def product(inputs: Tensor) -> Tensor:
         # The input scale is fixed, so that a result never depends on the rest of its batch.
-        steps = (inputs * _STEPS_PER_UNIT).add_(_ZERO_POINT + 0.5).byte()
+        rows = len(inputs)
+        padded = rows if rows < _ROW_MULTIPLE else rows + -rows % _ROW_MULTIPLE
+        steps = torch.zeros(padded, inputs.shape[1], dtype=torch.uint8)
+        steps[:rows] = (inputs * _STEPS_PER_UNIT).add_(_ZERO_POINT + 0.5)
         operands = (steps, 1 / _STEPS_PER_UNIT, _ZERO_POINT, packed, scale, zero_points, bias)
-        return torch.ops.onednn.qlinear_pointwise(*operands, 1.0, 0, torch.float32, "none", [], "")
+        no_post_op = (1.0, 0, torch.float32, "none", [], "")
+        return torch.ops.onednn.qlinear_pointwise(*operands, *no_post_op)[:rows]
 
     return product
