@@ -39,6 +39,13 @@ parse_options() {
   arguments=("$@")
 }
 
+# begin N TITLE: whether stage N is between $stage and $stop_stage. If so, announce it.
+begin() {
+  # shellcheck disable=SC2154
+  [[ $stage$stop_stage =~ ^[0-9]+$ ]] || die "--stage and --stop-stage take numbers."
+  [ "$stage" -le "$1" ] && [ "$1" -le "$stop_stage" ] && echo "== Stage $1: $2" >&2
+}
+
 # logged FILE command ...: show the command's messages and keep them in FILE.
 logged() {
   local log=$1

@@ -12,7 +12,6 @@ stage=1 stop_stage=6 ngram_options='' rnnlm_options='' dev_ref='' test_ref=''
 parse_options "stage stop_stage ngram_options rnnlm_options dev_ref test_ref" "$@"
 set -- "${arguments[@]}"
 [ $# -eq 7 ] || usage 1
-[[ $stage$stop_stage =~ ^[0-9]+$ ]] || die "--stage and --stop-stage take numbers."
 text=$1 dev_text=$2 words=$3 old_lm=$4 dev=$5 test=$6 dir=$7
 dev_ref=${dev_ref:-$dev/text} test_ref=${test_ref:-$test/text}
 ngram=$dir/ngram/lm.arpa.gz rnnlm=$dir/rnnlm
@@ -23,10 +22,6 @@ inputs=("$text" "$dev_text")
 for input in "${inputs[@]}"; do
   [ -e "$input" ] || die "$input does not exist."
 done
-
-begin() {
-  [ "$stage" -le "$1" ] && [ "$1" -le "$stop_stage" ] && echo "== Stage $1: $2" >&2
-}
 
 evaluate() {
   "$recipes/evaluate.sh" --dev-ref "$dev_ref" --test-ref "$test_ref" \

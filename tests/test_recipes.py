@@ -1,3 +1,4 @@
+import gzip
 import os
 import shutil
 import subprocess
@@ -42,3 +43,13 @@ def test_the_librispeech_recipe_takes_other_data_and_runs_only_the_stages_asked(
     exp = checkout / "egs/librispeech/exp"
     assert not (exp / "rnnlm").exists()
     assert float((exp / "results/n-gram/test.wer").read_text().split()[1]) < 20
+
+
+def test_the_ptb_recipe_ranks_smoothings_and_draws_its_plot(checkout):
+    (data := checkout / "data").mkdir()
+    for name, source in (("train", "test.txt"), ("test", "dev.txt")):
+        (data / f"{name}.txt.gz").write_bytes(gzip.compress((DEMO / source).read_bytes()))
+    output = run(checkout / "egs/ptb/run.sh", "--data", data, "--order", "3", "--sizes", "2000")
+    figures = {row[0]: row[-1] for row in map(str.split, output.splitlines())}
+    assert float(figures["modified-kneser-ney"]) < float(figures["lidstone"])
+    assert (checkout / "egs/ptb/exp/sizes.png").read_bytes().startswith(b"\x89PNG")

@@ -59,7 +59,9 @@ def linear_map(weight: Tensor, bias: Tensor | None, exact: bool) -> Product:
         steps = torch.zeros(padded, inputs.shape[1], dtype=torch.uint8)
         steps[:rows] = (inputs * _STEPS_PER_UNIT).add_(_ZERO_POINT + 0.5)
         operands = (steps, 1 / _STEPS_PER_UNIT, _ZERO_POINT, packed, scale, zero_points, bias)
-        no_post_op = (1.0, 0, torch.float32, "none", [], "")
-        return torch.ops.onednn.qlinear_pointwise(*operands, *no_post_op)[:rows]
+        result = torch.ops.onednn.qlinear_pointwise(
+            *operands, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return result[:rows]
 
     return product
