@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from xopen import xopen
 
-from asrlm.errors import InputError
+from asrlm.errors import InputError, require
 
 PathLike = str | os.PathLike[str]
 
@@ -60,20 +60,34 @@ def is_stream(path: PathLike | None) -> bool:
 
 
 def read_blocks(path: PathLike, size: int = 1 << 23) -> Iterator[Block]:
-    """The lines of ``path``, about ``size`` bytes at a time."""
+    """The lines of a text file, about ``size`` bytes at a time, all ending in a plain newline."""
     line = 1
+    for data in _whole_lines(path, size):
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        # Files that were joined with `cat` have byte-order marks in the middle.
+        yield Block(data if data.isascii() else data.replace(codecs.BOM_UTF8, b""), line)
+        line += data.count(b"\n")
+
+
+def _whole_lines(path: PathLike, size: int) -> Iterator[bytes]:
     unfinished: list[bytes] = []
     for chunk in read_chunks(path, size):
-        end = chunk.rfind(b"\n") + 1
-        if end:
-            yield Block(b"".join([*unfinished, memoryview(chunk)[:end]]), line)
-            line += chunk.count(b"\n")
+        if end := chunk.rfind(b"\n") + 1:
+            yield b"".join([*unfinished, memoryview(chunk)[:end]])
             unfinished = []
         unfinished.append(chunk[end:])
-        if len(unfinished) * size >= MAX_LINE_BYTES:
-            raise InputError(f"{path}, line {line}: the line is longer than the limit of 1 GiB.")
+        require(
+            len(unfinished) * size < MAX_LINE_BYTES, f"{path} has a line past the limit of 1 GiB."
+        )
     if any(unfinished):
-        yield Block(b"".join([*unfinished, b"\n"]), line)
+        yield b"".join([*unfinished, b"\n"])
+
+
+def check_no_nul(path: PathLike, block: Block) -> None:
+    """Zero bytes are valid UTF-8, but mean UTF-16 or a binary file."""
+    if (position := block.data.find(b"\0")) >= 0:
+        raise not_utf8(path, block.line_at(position))
 
 
 def not_utf8(path: PathLike, line: int) -> InputError:
@@ -83,6 +97,7 @@ def not_utf8(path: PathLike, line: int) -> InputError:
 def read_fields(path: PathLike) -> Iterator[tuple[int, list[str]]]:
     """The number and fields of each line that is not blank. Only ASCII white space separates."""
     for block in read_blocks(path):
+        check_no_nul(path, block)
         for number, line in enumerate(block.data.splitlines(), block.first_line):
             try:
                 if fields := line.split():

@@ -5,8 +5,6 @@ import platform
 import shlex
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
@@ -15,6 +13,15 @@ from typing import NamedTuple
 Command = Sequence[object]
 
 ASRLM = (sys.executable, "-m", "asrlm")
+
+# A process's peak memory starts at its parent's, so a small parent does the measuring.
+_LAUNCHER = """
+import os, subprocess, sys, time
+started = time.perf_counter()
+_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=sys.stderr).pid, 0)
+print(used.ru_utime + used.ru_stime, time.perf_counter() - started, used.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
 
 
 class Usage(NamedTuple):
@@ -26,15 +33,13 @@ class Usage(NamedTuple):
 def run(command: Command) -> Usage:
     """Run quietly, unless it fails. Peers are held to one thread unless told otherwise."""
     environment = os.environ | {"MKL_NUM_THREADS": "1"} if command[0] != ASRLM[0] else None
-    with tempfile.TemporaryFile() as log:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, env=environment)
-        _, status, used = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - started
-        if status:
-            log.seek(0)
-            sys.exit(f"{shlex.join(map(str, command))} failed:\n{log.read()[-2000:].decode()}")
-    return Usage(used.ru_utime + used.ru_stime, wall, used.ru_maxrss / 1024)
+    words = list(map(str, command))
+    done = subprocess.run(
+        [sys.executable, "-Sc", _LAUNCHER, *words], capture_output=True, env=environment
+    )
+    if done.returncode:
+        sys.exit(f"{shlex.join(words)} failed:\n{done.stderr[-2000:].decode(errors='replace')}")
+    return Usage(*map(float, done.stdout.split()))
 
 
 def side_by_side(*commands: Command, runs: int) -> list[Usage]:

@@ -35,6 +35,12 @@ def test_compression_round_trips_and_damage_is_named(tmp_path, suffix):
             list(read_fields(path))
 
 
+@pytest.mark.parametrize("text", ["a b\r\nc", "a b\rc\r", "\ufeffa b\n\ufeffc\n"])
+def test_line_ends_and_byte_order_marks(text):
+    with saved(text) as path:
+        assert list(read_fields(path)) == [(1, ["a", "b"]), (2, ["c"])]
+
+
 def test_compression_is_told_by_content():
     with saved(gzip.compress(b"a b\n"), "no-suffix") as path:
         assert list(read_fields(path)) == [(1, ["a", "b"])]

@@ -1,6 +1,5 @@
 """Text as one array of word ids."""
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,10 +10,10 @@ import numpy as np
 
 from asrlm.arrays import Bytes, Ints
 from asrlm.errors import InputError, require
-from asrlm.files import Block, PathLike, not_utf8, read_blocks
+from asrlm.files import Block, PathLike, check_no_nul, read_blocks
 from asrlm.kernels import kernel
 from asrlm.parallel import ordered_map
-from asrlm.scanning import NEWLINE, RETURN, Spans, as_array, decode_spans, intern, is_space
+from asrlm.scanning import NEWLINE, Spans, as_array, decode_spans, intern, is_space
 from asrlm.text.vocabulary import BOS, EOS, SPECIAL_WORDS, UNK, UPPER_CASE_UNK, Vocabulary, respell
 
 MAX_TOKENS = 2**31 - 1
@@ -105,14 +104,10 @@ def _tokenise(path: PathLike, block: Block) -> tuple[Ints, list[str]]:
     """The block's tokens as indices into a list of its distinct words."""
     if block.first_line == 1 and _ARPA_HEADER.search(block.data, 0, 1 << 14):
         raise InputError(f"{path} is an ARPA model, not text. Give text with a sentence a line.")
-    if (position := block.data.find(b"\0")) >= 0:
-        raise not_utf8(path, block.line_at(position))
+    check_no_nul(path, block)
     data = as_array(block.data)
     interned = intern(Spans(data, *_split_words(data)))
-    words = decode_spans(interned.distinct, path, block)
-    if codecs.BOM_UTF8 in block.data:  # Files that were joined with `cat` have them in the middle.
-        words = [word.removeprefix("\ufeff") for word in words]
-    return interned.ids, words
+    return interned.ids, decode_spans(interned.distinct, path, block)
 
 
 @kernel
@@ -132,7 +127,7 @@ def _split_words(data: Bytes) -> tuple[Ints, Ints]:
             if start < position:
                 starts[count], ends[count] = start, position
                 count += 1
-            if data[position] == NEWLINE or data[position] == RETURN:
+            if data[position] == NEWLINE:
                 starts[count] = ends[count] = position
                 count += 1
             start = position + 1

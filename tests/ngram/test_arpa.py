@@ -84,6 +84,7 @@ def test_scores_equal_kenlm(demo_ngram, tmp_path):
     "text",
     [
         SMALL,
+        SMALL.replace("\n", "\r"),
         "\ufeff" + SMALL.replace("\n", "\r\n"),
         SMALL.replace("\t", "  ").replace("\n", " \n\n").replace("=", "=   "),
         SMALL.replace("<unk>", "<UNK>").replace("\t0\n", "\n").rstrip(),
