@@ -3,8 +3,8 @@ from .classes.file import read_classes as read_classes
 from .classes.file import write_classes as write_classes
 from .classes.options import ClusterOptions as ClusterOptions
 from .errors import InputError as InputError
+from .evaluate.mixture import fit_mixture as fit_mixture
 from .evaluate.perplexity import Perplexity as Perplexity
-from .evaluate.perplexity import fit_mixture as fit_mixture
 from .evaluate.perplexity import measure_perplexity as measure_perplexity
 from .evaluate.wer import WordErrors as WordErrors
 from .evaluate.wer import word_errors as word_errors
@@ -16,10 +16,10 @@ from .lattice.writing import write_lattices as write_lattices
 from .models.loading import load_model as load_model
 from .ngram.arpa.reader import read_arpa as read_arpa
 from .ngram.arpa.writer import write_arpa as write_arpa
+from .ngram.disk.training import train_ngram_on_disk as train_ngram_on_disk
 from .ngram.mixing import mix_ngrams as mix_ngrams
 from .ngram.model import NgramModel as NgramModel
 from .ngram.normalisation import normalisation_error as normalisation_error
-from .ngram.on_disk import train_ngram_on_disk as train_ngram_on_disk
 from .ngram.options import NgramOptions as NgramOptions
 from .ngram.options import Size as Size
 from .ngram.pruning.entropy import prune_ngram as prune_ngram

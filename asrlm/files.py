@@ -112,15 +112,17 @@ def write_atomically(path: PathLike | None) -> Iterator[BinaryIO]:
 
     ``None`` and ``-`` are standard output.
     """
-    if path is None or str(path) == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
     try:
-        with _draft_of(Path(path)) as draft, xopen(draft, "wb", threads=0) as stream:
-            yield stream
+        if path is None or str(path) == "-":
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        else:
+            with _draft_of(Path(path)) as draft, xopen(draft, "wb", threads=0) as stream:
+                yield stream
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+        raise InputError(f"cannot write {path or 'the output'}: {error.strerror}.") from None
 
 
 def write_text(lines: Iterable[str], path: PathLike | None) -> None:

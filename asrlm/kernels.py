@@ -1,6 +1,7 @@
 """Compiling the numerical loops with Numba."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
@@ -17,7 +18,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the interpreter lock."""
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    with suppress(RuntimeError):  # With nowhere to write, each run compiles afresh.
+        compiled.enable_caching()
+    return compiled
 
 
 def inner(function: Function) -> Function:

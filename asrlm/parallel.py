@@ -1,14 +1,16 @@
-"""Threads. Kernels release the interpreter lock, so plain threads use every core."""
+"""Where work runs. Kernels release the interpreter lock, so plain threads use every core."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Literal, TypeVar
 
+Device = Literal["auto", "cpu", "cuda"]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -23,14 +25,25 @@ def use_threads(count: int | None) -> None:
 
 
 def thread_count() -> int:
-    """The number of threads that work may use. Within ``ordered_map`` they are already taken."""
-    if getattr(_this_thread, "is_worker", False):
-        return 1
-    if _limit:
-        return _limit
-    if hasattr(os, "sched_getaffinity"):  # A cluster job owns only some of the machine's cores.
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The number of threads that work may use. A worker has only itself."""
+    # A cluster job owns only some of the machine's cores.
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    count = _limit or cores or 1
+    return min(count, getattr(_this_thread, "limit", count))
+
+
+@contextmanager
+def at_most_threads(count: int) -> Iterator[None]:
+    outer = getattr(_this_thread, "limit", sys.maxsize)
+    _this_thread.limit = min(count, outer)
+    try:
+        yield
+    finally:
+        _this_thread.limit = outer
+
+
+def _workers(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, initializer=lambda: setattr(_this_thread, "limit", 1))
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -42,9 +55,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     if not shared:
         yield from map(function, items)
         return
-    with ThreadPoolExecutor(
-        threads, initializer=lambda: setattr(_this_thread, "is_worker", True)
-    ) as pool:
+    with _workers(threads) as pool:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(function, item))
@@ -57,7 +68,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
 @contextmanager
 def in_background(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Give a function that waits for the result of ``job``, which runs now if a thread is free."""
-    with ThreadPoolExecutor(1) as pool:
+    with _workers(1) as pool:
         yield pool.submit(job).result if thread_count() > 1 else job
 
 

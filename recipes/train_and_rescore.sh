@@ -20,7 +20,7 @@ ngram=$dir/ngram/lm.arpa.gz rnnlm=$dir/rnnlm
 inputs=("$text" "$dev_text")
 [ "$stop_stage" -lt 3 ] || inputs+=("$words" "$old_lm" "$dev" "$test" "$dev_ref" "$test_ref")
 for input in "${inputs[@]}"; do
-  [ -e "$input" ] || die "$input does not exist."
+  [ -e "$input" ] || die "$input does not exist. Name your own files; docs/recipes.md says how."
 done
 
 evaluate() {

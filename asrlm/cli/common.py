@@ -5,6 +5,8 @@ from typing import Annotated, Any, Self
 
 from cyclopts import Parameter, validators
 
+from asrlm.errors import require
+
 Texts = Annotated[
     list[Path],
     Parameter(help="Text with a sentence a line, compressed or not, or - for standard input."),
@@ -33,3 +35,15 @@ class Overrides:
 
     def __post_init__(self) -> None:
         """Options are checked once they are complete."""
+
+
+def protect_inputs(output: Path | None, *inputs: Path | str | None) -> None:
+    """Refuse an ``output`` that would replace one of ``inputs``, or a lattice in one of them."""
+    if output is None or not output.is_file():
+        return
+    for given in map(Path, filter(None, inputs)):
+        for path in given.glob("lat.*") if given.is_dir() else [given]:
+            require(
+                not (path.exists() and path.samefile(output)),
+                f"{output} is also an input, which writing it would destroy. Give -o another name.",
+            )

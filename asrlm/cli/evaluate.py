@@ -7,9 +7,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Output, Texts, Threads
-from asrlm.parallel import use_threads
-from asrlm.rnnlm.options import Device
+from asrlm.cli.common import Output, Texts, Threads, protect_inputs
+from asrlm.errors import require
+from asrlm.parallel import Device, use_threads
+from asrlm.progress import say
+
+_MISMATCH = "Check the language and case, and that a model on smaller units has its .units file."
 
 
 def ppl(
@@ -40,9 +43,13 @@ def ppl(
     from asrlm.files import write_text
 
     use_threads(threads)
+    protect_inputs(output, *text, *lm)
     corpus = read_corpus(*text)
     mixture, each = measure_perplexity(corpus, [load_model(path, device) for path in lm], weight)
     named = list(zip(map(str, lm), each, strict=True))
+    for name, result in named:
+        if 2 * result.oovs > result.words:
+            say(f"{name} lacks most of these words, so its perplexity says little. {_MISMATCH}")
     if as_json:
         models = [{"lm": name} | asdict(result) for name, result in named]
         lines = [json.dumps(asdict(mixture) | {"models": models}, indent=2)]
@@ -63,9 +70,13 @@ def wer(reference: Path, hypothesis: Path, /, *, output: Output = None) -> None:
         The same, in any order, or - for standard input.
     """
     from asrlm import read_transcripts, word_errors
-    from asrlm.evaluate.wer import check_ids
+    from asrlm.evaluate.wer import CASE_DIFFERS, case_differs, check_ids
     from asrlm.files import write_text
 
+    protect_inputs(output, reference, hypothesis)
+    require(not str(reference) == str(hypothesis) == "-", "only one file can be standard input.")
     references, hypotheses = read_transcripts(reference), read_transcripts(hypothesis)
     check_ids(references, list(hypotheses), str(reference))
+    if case_differs(references, hypotheses):
+        say(CASE_DIFFERS)
     write_text([str(word_errors(references, hypotheses))], output)

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from asrlm.cli import evaluate, ngram, rescore, rnnlm
+from asrlm.cli import classes, evaluate, ngram, rescore, rnnlm
 from asrlm.errors import InputError
 from asrlm.progress import say
 
@@ -29,7 +29,7 @@ for command in (rnnlm.train, rnnlm.export):
     rnnlm_app.command(command)
 for command in (
     ngram_app,
-    rnnlm.cluster,
+    classes.cluster,
     rnnlm_app,
     evaluate.ppl,
     rescore.tune,
@@ -60,6 +60,6 @@ def main() -> NoReturn:
     gc.set_threshold(1_000_000)  # Imports make many objects and no garbage.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are cleared away.
     status = run(sys.argv[1:])
-    with suppress(BrokenPipeError):
+    with suppress(OSError):
         sys.stdout.flush()
     os._exit(status)  # Every file is closed, and unloading PyTorch takes a third of a second.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Output, Texts, Threads
+from asrlm.cli.common import Output, Texts, Threads, protect_inputs
 from asrlm.errors import InputError, require
 from asrlm.ngram.options import NgramOptions, Size
 from asrlm.parallel import use_threads
@@ -49,6 +49,7 @@ def train(
     from asrlm import read_corpus, train_ngram, train_ngram_on_disk
 
     use_threads(threads)
+    protect_inputs(output, *text, dev, options.vocab, options.units)
     if memory is None:
         held_out = _read(dev)
         _save(train_ngram(read_corpus(*text), options), output, held_out)
@@ -70,6 +71,7 @@ def prune(
     from asrlm import prune_ngram, read_ngram
 
     use_threads(threads)
+    protect_inputs(output, model, dev)
     held_out = _read(dev)
     _save(prune_ngram(read_ngram(model), size), output, held_out)
 
@@ -97,6 +99,7 @@ def mix(
     from asrlm import fit_mixture, mix_ngrams, read_ngram
 
     use_threads(threads)
+    protect_inputs(output, *models, dev)
     held_out, parts = _read(dev), list(map(read_ngram, models))
     if held_out and not weight:
         weight = tuple(fit_mixture(held_out, parts))
@@ -105,10 +108,14 @@ def mix(
 
 
 def convert(model: Model, /, *, output: Output = None, threads: Threads = None) -> None:
-    """Turn ARPA into a binary file that opens at once, or back. A name with `.arpa` gets ARPA."""
+    """Turn ARPA into a binary file that opens at once, or back.
+
+    An output named `.arpa` or `.lm`, or a compressed one, is always ARPA.
+    """
     from asrlm import convert_ngram
 
     use_threads(threads)
+    protect_inputs(output, model)
     convert_ngram(model, output)
 
 
@@ -118,13 +125,14 @@ def info(model: Model, /, *, output: Output = None, threads: Threads = None) -> 
     from asrlm.files import write_text
 
     use_threads(threads)
+    protect_inputs(output, model)
     loaded = read_ngram(model)
     error = normalisation_error(loaded)
     verdict = "normalised" if error < 1e-3 else "not normalised"
     lines = [
         _size_table(zip(loaded.sizes, loaded.context_counts, strict=True)),
         f"units: {loaded.vocabulary.units}",
-        f"{verdict}: sums are within {error:.1g} of one"
+        f"{verdict}: the worst sum is off by {error:.2g}"
         if loaded.gives_probabilities
         else _UNNORMALISED,
     ]

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Output, Overrides, Threads
+from asrlm.cli.common import Output, Overrides, Threads, protect_inputs
 from asrlm.errors import require
 from asrlm.parallel import use_threads
 from asrlm.progress import say
@@ -48,9 +48,11 @@ def rescore(
     use_threads(threads)
     config = config or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)
     settings = _settings(config, options)
+    protect_inputs(output, *lattices, config, *settings.lm, settings.old_lm, settings.words)
+    if settings.lm:
+        say(f"settings{f' (with {config})' if config else ''}: {describe_settings(settings)}")
     stream = read_lattices(*lattices, words=settings.words)
     rescorer = Rescorer(settings)
-    say(f"settings{f' (with {config})' if config else ''}: {describe_settings(settings)}")
     if to == "text":
         write_transcripts(((best.key, best.words) for best in rescorer.rescore(stream)), output)
     else:
@@ -88,6 +90,7 @@ def tune(
         f"{SETTINGS_FILE} exists. Replace it with `-o {SETTINGS_FILE}`, or name another file.",
     )
     output, settings = output or SETTINGS_FILE, _settings(config, options)
+    protect_inputs(output, *lattices, ref, *settings.lm, settings.old_lm, settings.words)
     stream = asrlm.read_lattices(*lattices, words=settings.words)
     tuned = asrlm.tune(stream, asrlm.read_transcripts(ref), settings)
     asrlm.write_settings(tuned.options, output)

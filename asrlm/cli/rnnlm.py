@@ -1,4 +1,4 @@
-"""The commands that make word classes and RNNLMs."""
+"""The commands that make and export RNNLMs."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from asrlm.classes.options import ClusterOptions
-from asrlm.cli.common import Output, Overrides, Texts, Threads
+from asrlm.cli.common import Overrides, Texts, Threads
 from asrlm.parallel import use_threads
 from asrlm.progress import say
 from asrlm.rnnlm.options import PRESETS, Preset, RnnlmOptions
@@ -15,21 +14,6 @@ from asrlm.rnnlm.options import PRESETS, Preset, RnnlmOptions
 
 class RnnlmOverrides(Overrides, RnnlmOptions):
     pass
-
-
-def cluster(
-    text: Texts,
-    /,
-    *,
-    options: Annotated[ClusterOptions, Parameter(name="*")] = ClusterOptions(),
-    output: Output = None,
-    threads: Threads = None,
-) -> None:
-    """Group words by exchange clustering, and write lines of `word class-id`."""
-    from asrlm import cluster_words, read_corpus, write_classes
-
-    use_threads(threads)
-    write_classes(cluster_words(read_corpus(*text), options), output)
 
 
 def train(

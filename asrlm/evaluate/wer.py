@@ -10,6 +10,8 @@ from asrlm.progress import say
 
 Transcripts = Mapping[str, Sequence[str]]
 
+CASE_DIFFERS = "the references and hypotheses differ in upper and lower case. Convert one of them."
+
 
 @dataclass(frozen=True)
 class WordErrors:
@@ -57,6 +59,15 @@ def word_errors(references: Transcripts, hypotheses: Transcripts) -> WordErrors:
     return sum(each, WordErrors())
 
 
+def case_differs(references: Transcripts, hypotheses: Transcripts) -> bool:
+    """Whether most of the words that agree do so only when case is ignored."""
+    exact = folded = 0
+    for key, words in hypotheses.items():
+        exact += len(set(words).intersection(reference := references.get(key, ())))
+        folded += len(set(map(str.casefold, words)).intersection(map(str.casefold, reference)))
+    return 2 * exact < folded
+
+
 def check_ids(references: Transcripts, keys: Sequence[str], source: str) -> None:
     """Tell the user where the references, from ``source``, and the utterances ``keys`` differ."""
     require(any(references.values()), f"{source} has no words. Give lines of `utterance-id words`.")
@@ -65,8 +76,8 @@ def check_ids(references: Transcripts, keys: Sequence[str], source: str) -> None
     extra = [key for key in keys if key not in references]
     require(
         not keys or len(extra) < len(keys),
-        f"no utterance id is in {source}, which has {examples(missing)} "
-        f"where the hypotheses have {examples(extra)}. Each line must start with its id.",
+        f"the utterance ids ({examples(extra)}) match none in {source} ({examples(missing)}). "
+        "Check that they are of one data set, and that each line starts with its id.",
     )
     if missing:
         say(f"utterances with no hypothesis count as errors ({len(missing)}): {examples(missing)}")

@@ -7,7 +7,7 @@ from asrlm.files import PathLike, starts_with
 from asrlm.models.kenlm_binary import KenlmModel
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.storage import KENLM_MAGIC, read_ngram
-from asrlm.rnnlm.options import Device
+from asrlm.parallel import Device
 
 
 def load_model(path: PathLike, device: Device = "auto") -> LanguageModel[Any]:

@@ -33,8 +33,10 @@ def smooth_unigrams(
     level: Counts, counts: Ints, keep: Bools, options: NgramOptions
 ) -> tuple[Floats, int]:
     """The unigram probabilities, and the number of words that can be predicted."""
-    counts, predicted = np.where(level.last_word == BOS, np.int32(0), counts), int(keep.sum()) - 1
-    rule = rule_for(options, counts_of_counts(counts), 1, predicted)
+    counts, keep = counts.copy(), keep.copy()
+    counts[BOS], keep[BOS] = 0, False
+    predicted = int(keep.sum())
+    rule = rule_for(options, counts_of_counts(counts), 1, predicted)._replace(lists_unseen=True)
     probability, _ = smooth(level, counts, keep, rule, np.array([1 / predicted], np.float32), 1)
     probability[BOS] = 1
     return probability, predicted

@@ -49,9 +49,17 @@ class NgramModel:
     @cached_property
     def gives_probabilities(self) -> bool:
         """Stupid back-off does not, and its one back-off weight marks it in any kind of file."""
-        weights = self.trie.backoff[: len(self.vocabulary)]
-        weights = weights[weights != 0]
-        return not (len(weights) and np.allclose(weights, math.log(STUPID_BACKOFF), 0, 3e-6))
+        trie = self.trie
+        contexts = np.flatnonzero(trie.backoff[: len(self.vocabulary)])
+        if not np.allclose(trie.backoff[contexts], math.log(STUPID_BACKOFF), 0, 3e-6):
+            return True
+        # A tiny model can have that weight by chance, but then it sums to one.
+        for context in contexts:
+            bigrams = slice(*trie.first_child[context : context + 2])
+            own, lower = np.exp([trie.log_prob[bigrams], trie.log_prob[trie.word[bigrams]]]).sum(1)
+            if abs(own + STUPID_BACKOFF * (1 - lower) - 1) > 1e-3:
+                return False
+        return True
 
     @cached_property
     def unknown_penalty(self) -> float:

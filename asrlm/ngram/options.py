@@ -40,7 +40,7 @@ class NgramOptions(Size):
     order: int | None = None
     """Length of the longest n-grams. By default 4, or with `--grow` whatever pays."""
     prune: tuple[int, ...] = ()
-    """For each order from 1, drop n-grams seen this often or less. The last number repeats."""
+    """For each order from 1, drop n-grams seen this often or less. Put it after the text's name."""
     grow: bool = False
     """Extend only the contexts that pay, to any order."""
     smoothing: Smoothing = "modified-kneser-ney"

@@ -30,6 +30,7 @@ class Rule(NamedTuple):
     added_per_context: float = 0.0
     interpolates: bool = True  # Otherwise only unseen words get the shorter context's share.
     fixed_backoff: float = 0.0
+    lists_unseen: bool = False  # Unigrams do, so the mass of their unseen words is known exactly.
 
 
 def uses_adjusted_counts(options: NgramOptions) -> bool:
@@ -119,17 +120,22 @@ def _smooth(
     gather(lower, level.suffix[start:stop], probability[start:stop])
     while start < stop:
         context, end = level.prefix[start], start
-        total, own, unseen = rule.added_per_context, 0.0, 1.0
+        total, own, unseen, listed_unseen = rule.added_per_context, 0.0, 1.0, 0.0
         while end < stop and level.prefix[end] == context:
             if counts[end]:
                 total += counts[end] + rule.added_per_ngram
                 if keep[end]:
                     own += _discounted(counts[end], rule)
                     unseen -= probability[end]
+            elif keep[end]:
+                listed_unseen += probability[end]
             end += 1
-        if total - own < 1e-9 and unseen > _LEAST_UNSEEN_MASS and not rule.fixed_backoff:
+        has_unseen = unseen > _LEAST_UNSEEN_MASS
+        if rule.lists_unseen:
+            unseen, has_unseen = listed_unseen, listed_unseen > 0
+        if total - own < 1e-9 and has_unseen and not rule.fixed_backoff:
             total += 1  # Counts that are all trusted must still leave something for new words.
-        interpolates = rule.interpolates or unseen <= _LEAST_UNSEEN_MASS
+        interpolates = rule.interpolates or not has_unseen
         weight = (1 - own / total) / (1 if interpolates else unseen)
         if rule.fixed_backoff:
             weight, interpolates = rule.fixed_backoff if own else 1.0, False

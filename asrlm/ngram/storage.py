@@ -11,7 +11,7 @@ from asrlm.ngram.model import NgramModel
 
 KENLM_MAGIC = b"mmap lm http://kheafield.com/code"
 BINARY_SUFFIX = ".bin"
-_ARPA_SUFFIXES = {".arpa", ".gz", ".bz2", ".xz", ".zst"}
+_ARPA_SUFFIXES = {".arpa", ".lm", ".gz", ".bz2", ".xz", ".zst"}
 
 
 def read_ngram(path: PathLike) -> NgramModel:

@@ -9,10 +9,10 @@ from asrlm.ngram.model import NgramModel
 from asrlm.ngram.options import NgramOptions
 from asrlm.ngram.pruning.entropy import prune_ngram
 from asrlm.ngram.pruning.growing import grow
-from asrlm.ngram.pruning.selection import check_size, size_of
+from asrlm.ngram.pruning.ranking import check_size, size_of
 from asrlm.ngram.pruning.to_size import estimate_pruned, links_of, prune_to_size, unpruned_discounts
 from asrlm.ngram.trie import build_trie
-from asrlm.text.corpus import MAX_TOKENS, Corpus
+from asrlm.text.corpus import Corpus, check_token_count
 from asrlm.text.selection import choose_vocabulary
 from asrlm.text.units import units_named
 from asrlm.text.vocabulary import respell
@@ -31,10 +31,7 @@ def train_ngram(corpus: Corpus, options: NgramOptions | None = None) -> NgramMod
         units_named(options.units),
     )
     check_size(options, len(vocabulary))
-    require(
-        corpus.counts @ np.diff(spelling.first) <= MAX_TOKENS,
-        "the text passes the limit of 2 billion tokens.",
-    )
+    check_token_count(int(corpus.counts @ np.diff(spelling.first)))
     tokens = corpus.tokens if vocabulary is corpus.vocabulary else respell(corpus.tokens, spelling)
     if options.grow:
         return NgramModel(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.arrays import Floats, Ints, offsets
+from asrlm.errors import require
 from asrlm.kernels import kernel
 
 NO_NODE = -1
@@ -44,6 +45,9 @@ def build_trie(levels: list[Level]) -> Trie:
     """Orders with no n-grams at the top are left out."""
     levels = [level for level in levels if len(level.word)]
     first_of_order = offsets(np.array([len(level.word) for level in levels]))
+    require(
+        first_of_order[-1] < 2**31, "the model passes the limit of 2 billion n-grams. Prune it."
+    )
     first_child = np.empty(first_of_order[-2] + 1, np.int32)
     first_child[-1] = first_of_order[-1]
     for order, level in enumerate(levels[1:], 1):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,39 +19,57 @@ _WORDS_TO_JUDGE_OLD_LM = 100
 _MOST_EXCESS_COST_A_WORD = 1.0
 
 
-def check_fit(
-    lattices: Sequence[Lattice],
-    old_lm: NgramModel | None,
-    models: Sequence[LanguageModel[Any]],
-    options: RescoreOptions,
-) -> bool:
-    """Judge by the decoder's best paths. Return whether there were enough words to be sure."""
-    sentences, graph_score = [], 0.0
-    for lattice in lattices:
-        if len(
-            path := best_path(
-                lattice.arcs, lattice.graph + lattice.acoustic / np.float64(options.lm_scale)
-            )
-        ):
-            sentences.append(
-                [w for w in lattice.spell(lattice.arcs.word[path]) if w not in options.silence]
-            )
-            graph_score += lattice.graph[path].sum()
-    words = [word for sentence in sentences for word in sentence]
-    offered = {word for lattice in lattices for word in lattice.words[END + 1 :]}
-    offered -= set(options.silence)
+class FitCheck:
+    """Judges by the decoder's best paths in the first lattices, until it has seen enough words."""
 
-    for name, model in zip((options.old_lm, *options.lm), (old_lm, *models), strict=True):
-        if model:
+    def __init__(
+        self,
+        old_lm: NgramModel | None,
+        models: Sequence[LanguageModel[Any]],
+        options: RescoreOptions,
+    ) -> None:
+        self._old_lm, self._models, self._options = old_lm, models, options
+        self._seen: list[_BestPath] = []
+
+    def check(self, lattices: Sequence[Lattice]) -> None:
+        if sum(len(path.words) for path in self._seen) >= _WORDS_TO_JUDGE_OLD_LM:
+            return
+        options, new = self._options, map(self._best_path, lattices)
+        paths = [*self._seen, *(path for path in new if path.words)]
+        words = [word for path in paths for word in path.words]
+        offered = set().union(*(path.offered for path in paths))
+        for name, model in zip(options.lm, self._models, strict=True):
             _check_vocabulary(str(name), model, words, offered)
-    if old_lm and words:
-        require(
-            any(lattice.graph.any() for lattice in lattices),
-            "the lattices have no graph costs to take the old LM from. Leave out --old-lm.",
+        if self._old_lm and words:
+            _check_vocabulary(str(options.old_lm), self._old_lm, words, offered)
+            require(
+                any(path.has_graph_scores for path in paths),
+                "the lattices have no graph costs to take the old LM from. Leave out --old-lm.",
+            )
+            if len(words) >= _WORDS_TO_JUDGE_OLD_LM:
+                _check_old_lm(
+                    self._old_lm, [p.words for p in paths], sum(p.graph for p in paths), options
+                )
+        self._seen = paths
+
+    def _best_path(self, lattice: Lattice) -> "_BestPath":
+        silence = self._options.silence
+        path = best_path(
+            lattice.arcs, lattice.graph + lattice.acoustic / np.float64(self._options.lm_scale)
         )
-        if len(words) >= _WORDS_TO_JUDGE_OLD_LM:
-            _check_old_lm(old_lm, sentences, graph_score, options)
-    return len(words) >= _WORDS_TO_JUDGE_OLD_LM
+        return _BestPath(
+            [word for word in lattice.spell(lattice.arcs.word[path]) if word not in silence],
+            float(lattice.graph[path].sum()),
+            set(lattice.words[END + 1 :]).difference(silence),
+            bool(lattice.graph.any()),
+        )
+
+
+class _BestPath(NamedTuple):
+    words: list[str]
+    graph: float
+    offered: set[str]  # All the words of its lattice.
+    has_graph_scores: bool
 
 
 def _check_vocabulary(

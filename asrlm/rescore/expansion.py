@@ -12,6 +12,8 @@ from asrlm.ngram.trie import Trie
 
 # A node with more states than this is dense, and keeps only those within the forward beam.
 _DENSE = 32
+# Nodes also keep no more than their share of this many new arcs, unless that is very few states.
+_ARC_BUDGET, _FEWEST_STATES = 2_000_000, 16
 _NONE = -1
 
 _ARC = np.dtype(
@@ -27,6 +29,7 @@ class SpelledWords(NamedTuple):
     ids: Ints
     start: Ints
     end: Ints
+    penalty: Floats  # Taken from that word's log-probability.
 
 
 @kernel
@@ -45,7 +48,7 @@ def expand(
     weighted log-probabilities. Arcs that it cuts get the target -1.
     """
     models, width, end = len(tries), len(start), arcs.target[-1]
-    room = 8 * len(base)
+    room, most_states = 2 * len(base), max(_FEWEST_STATES, _ARC_BUDGET // len(base))
     new = np.empty(room, _ARC)
     states, log_probs = np.empty(room * width, np.int32), np.empty(room * models, np.float32)
     last_into = np.full(end + 1, _NONE, np.int32)
@@ -63,7 +66,7 @@ def expand(
             last_arc += 1
         slots, leaders = with_room(slots, 4 * arriving[node]), with_room(leaders, arriving[node])
         found = _group(new, states, width, last_into[node], arriving[node], slots, leaders)
-        found = _number(new, last_into[node], leaders, found, beam, nodes, slots)
+        found = _number(new, last_into[node], leaders, found, beam, most_states, nodes, slots)
 
         room = count + found * (last_arc - first_arc)
         new = with_room(new, room)
@@ -75,7 +78,7 @@ def expand(
                 for column in range(width):
                     states[state + column] = states[leader * width + column]
                 for model in range(models):
-                    log_prob = 0.0
+                    log_prob = -spelled.penalty[model, word]
                     for unit in range(spelled.start[model, word], spelled.end[model, word]):
                         log_prob += step(tries[model], states, state, spelled.ids[unit])
                     log_probs[count * models + model] = log_prob
@@ -137,20 +140,42 @@ def _same(states: Ints, width: int, arc: int, other: int) -> bool:
 
 @inner
 def _number(
-    new: Records, arc: int, leaders: Ints, found: int, beam: float, first: int, numbers: Ints
+    new: Records,
+    arc: int,
+    leaders: Ints,
+    found: int,
+    beam: float,
+    most: int,
+    first: int,
+    numbers: Ints,
 ) -> int:
     """Make nodes, from ``first`` on, of the groups that survive. Keep and count their leaders."""
-    floor = -np.inf
-    if found > _DENSE:
-        for group in range(found):
-            floor = max(floor, new[leaders[group]]["forward"] - beam)
+    floor = _floor(new, leaders, found, beam, most)
     kept = 0
     for group in range(found):
         numbers[group] = _NONE
-        if new[leaders[group]]["forward"] >= floor:
+        if new[leaders[group]]["forward"] >= floor and kept < 2 * most:  # Ties may be many.
             numbers[group], leaders[kept] = first + kept, leaders[group]
             kept += 1
     while arc != _NONE:
         new[arc]["target"] = numbers[new[arc]["target"]]
         arc = new[arc]["next_into"]
     return kept
+
+
+@inner
+def _floor(new: Records, leaders: Ints, found: int, beam: float, most: int) -> float:
+    """A forward score that drops what is outside the beam, and leaves about ``most`` groups."""
+    if found <= min(_DENSE, most):
+        return -np.inf
+    low, high = np.inf, -np.inf
+    for group in range(found):
+        forward = new[leaders[group]]["forward"]
+        low, high = min(low, forward), max(high, forward)
+    low = max(low, high - beam)
+    for _ in range(20 if found > most else 0):
+        middle, above = (low + high) / 2, 0
+        for group in range(found):
+            above += new[leaders[group]]["forward"] >= middle
+        low, high = (middle, high) if above >= most else (low, middle)
+    return low

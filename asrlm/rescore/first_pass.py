@@ -87,11 +87,14 @@ class FirstPass:
         ids = np.concatenate([spelling.ids for spelling in spellings])
         unknowns = np.diff(offsets(ids == UNK)[first])
         reads = np.tile(shown, (len(rows), 1))
+        penalty = np.array([[m.unknown_penalty] for m in self._ngrams.values()]) * unknowns * shown
         if OLD_LM in rows:
-            reads[-1] |= unknowns[-1] == 0  # The decoder's LM saw the noise words that it has.
-            reads[-1, EPSILON] = False
-            self._check_old_lm(lattice, shown & (unknowns[-1] > 0))
-        spelled = SpelledWords(ids, first[:, :-1].copy(), np.where(reads, first[:, 1:], 0))
+            old = rows.index(OLD_LM)
+            penalty[old] = 0
+            reads[old] |= unknowns[old] == 0  # The decoder's LM saw the noise words that it has.
+            reads[old, EPSILON] = False
+            self._require_old_lm_knows(lattice, shown & (unknowns[old] > 0))
+        spelled = SpelledWords(ids, first[:, :-1].copy(), np.where(reads, first[:, 1:], 0), penalty)
 
         tries = tuple(model.trie for model in self._ngrams.values())
         base = weighted_sum(self._cheap_weights, plain.scores)
@@ -99,17 +102,13 @@ class FirstPass:
             lattice.arcs, base, tries, self._start, spelled, self._cheap_weights[rows], self._beam
         )
         word, scores = lattice.arcs.word[origin], plain.scores.take(origin, axis=1)
-        for column, (row, model) in enumerate(self._ngrams.items()):
-            scores[row] = log_probs[:, column]
-            if row == OLD_LM:
-                if not shown[END:].all():  # No new model pays for noise, so it keeps its old cost.
-                    scores[row] *= shown[word]
-            elif model.unknown_penalty:
-                scores[row] -= (model.unknown_penalty * unknowns[column] * shown)[word]
+        scores[rows] = log_probs.T
+        if OLD_LM in rows and not shown[END:].all():
+            scores[OLD_LM] *= shown[word]  # No new model pays for noise, so it keeps its old cost.
         scored = ScoredLattice(lattice, Arcs(source, target, word), origin, scores)
         return scored if target.min() >= 0 else scored.restricted(np.flatnonzero(target >= 0))
 
-    def _check_old_lm(self, lattice: Lattice, unknown: Bools) -> None:
+    def _require_old_lm_knows(self, lattice: Lattice, unknown: Bools) -> None:
         if unknown.any() and not self._ngrams[OLD_LM].has_unk:
             words = [lattice.words[index] for index in np.flatnonzero(unknown)]
             raise InputError(

@@ -20,7 +20,7 @@ from asrlm.rescore.options import RescoreOptions
 from asrlm.rescore.scored import ScoredLattice, coefficients, weighted_sum
 
 
-class _Links(NamedTuple):
+class _TokenArcs(NamedTuple):
     """The arcs of the result, between tokens."""
 
     source: Ints
@@ -46,8 +46,9 @@ def neural_pass(
     frontier = Frontier(np.full(starts[-1], NONE, np.int32), np.full(len(batch), -np.inf))
     tokens, count, links = np.empty(1024, TOKEN), 0, []
     nowhere = np.full(len(batch), NONE, np.int32)
+    empty_history = np.zeros_like(nowhere)
     arrivals = Moves(
-        nowhere, nowhere, starts[:-1].astype(np.int32), nowhere + 1, np.zeros(len(batch))
+        nowhere, nowhere, starts[:-1].astype(np.int32), empty_history, np.zeros(len(batch))
     )
     log_probs = np.zeros((len(rows), 0), np.float32)
     limits = options.search_beam, options.search_histories
@@ -65,7 +66,7 @@ def neural_pass(
         )
         arrivals = Moves(token, arc, graph.target[arc], longer, score)
 
-    joined = _Links(*map(np.concatenate, zip(*links, strict=True)))
+    joined = _TokenArcs(*map(np.concatenate, zip(*links, strict=True)))
     return _split(batch, starts, tokens["node"][:count], joined, rows), histories.evaluated
 
 
@@ -95,15 +96,15 @@ def _join(
     return graph, list(ids)
 
 
-def _with_scores(links: Ints, log_probs: Floats) -> _Links:
+def _with_scores(links: Ints, log_probs: Floats) -> _TokenArcs:
     source, target, arc, arrival = links.T
     own = np.zeros((len(links), len(log_probs)), np.float32)
     own[arrival != NONE] = log_probs.T[arrival[arrival != NONE]]
-    return _Links(source, target, arc, own)
+    return _TokenArcs(source, target, arc, own)
 
 
 def _split(
-    batch: list[ScoredLattice], starts: Ints, node_of: Ints, links: _Links, rows: list[int]
+    batch: list[ScoredLattice], starts: Ints, node_of: Ints, links: _TokenArcs, rows: list[int]
 ) -> list[ScoredLattice]:
     """A lattice of tokens and links for each one of the batch."""
     by_node = np.argsort(node_of, kind="stable")

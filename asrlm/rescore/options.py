@@ -1,11 +1,12 @@
 """The options of rescoring and tuning."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from asrlm.errors import require
-from asrlm.rnnlm.options import Device
+from asrlm.parallel import Device
 
 _BEST_PATH_BEAM, _LATTICE_BEAM = 3.0, 6.0
 
@@ -39,9 +40,11 @@ class RescoreOptions:
     """Where networks run. `auto` takes CUDA if there is one."""
 
     def __post_init__(self) -> None:
-        # Python callers write lists and strings, and a string would be saved as it stands.
-        object.__setattr__(self, "lm", tuple(map(Path, self.lm)))
-        object.__setattr__(self, "weight", tuple(map(float, self.weight)))
+        # Python callers write lists, lone values, and strings for paths.
+        for name, kind in (("lm", Path), ("weight", float), ("silence", str)):
+            given = getattr(self, name)
+            several = isinstance(given, Iterable) and not isinstance(given, str)
+            object.__setattr__(self, name, tuple(map(kind, given if several else [given])))
         for name in ("old_lm", "words"):
             object.__setattr__(self, name, getattr(self, name) and Path(getattr(self, name)))
         require(

@@ -11,19 +11,22 @@ from asrlm.models.kenlm_binary import KenlmModel
 from asrlm.models.loading import load_model
 from asrlm.ngram.storage import read_ngram
 from asrlm.parallel import in_background, ordered_map
-from asrlm.rescore.checks import check_fit
+from asrlm.rescore.checks import FitCheck
 from asrlm.rescore.first_pass import FirstPass
 from asrlm.rescore.neural_pass import neural_pass
 from asrlm.rescore.options import RescoreOptions
 from asrlm.rescore.scored import Hypothesis, ScoredLattice, coefficients
 
 Result = TypeVar("Result")
+AnyLattice = TypeVar("AnyLattice", Lattice, ScoredLattice)
 
 _BATCH_LATTICES = 160
 _BATCH_ARCS = 500_000
 # The costly models seldom favour a path that the cheap ones put this many beams behind.
 _FIRST_PASS_BEAMS = 3
 _KENLM_BEAM = 12.0
+# With n-grams alone, only a lattice that grew this many times is worth pruning.
+_MOST_SWELLING = 8
 
 
 class Rescorer:
@@ -42,7 +45,7 @@ class Rescorer:
         ) as old_lm:
             self.models = [load_model(path, options.device) for path in options.lm]
             self.old_lm = old_lm()
-        self._fit_is_sure = False
+        self._fit = FitCheck(self.old_lm, self.models, options)
 
     def rescore(
         self, lattices: Iterable[Lattice], options: RescoreOptions | None = None
@@ -72,8 +75,10 @@ class Rescorer:
         orders = [m.order for m in first_pass.costly.values() if isinstance(m, KenlmModel)]
         if orders and len(orders) == len(first_pass.costly):
             # KenLM answers only through Python, but fast enough for a nearly exact search.
-            beam = max(_KENLM_BEAM, options.search_beam)
-            options = replace(options, beam=beam, merge_words=max(orders) - 1)
+            beam = _KENLM_BEAM if options.beam is None else options.beam
+            options = replace(
+                options, beam=beam, merge_words=max(options.merge_words, max(orders) - 1)
+            )
 
         def search_batch(batch: list[Lattice]) -> list[Result]:
             return [finish(scored, options) for scored in self._search(batch, first_pass, options)]
@@ -82,28 +87,31 @@ class Rescorer:
 
     def _checked(self, batches: Iterable[list[Lattice]]) -> Iterator[list[Lattice]]:
         for batch in batches:
-            if not self._fit_is_sure:
-                self._fit_is_sure = check_fit(batch, self.old_lm, self.models, self.options)
+            self._fit.check(batch)
             yield batch
 
     def _search(
         self, batch: list[Lattice], first_pass: FirstPass, options: RescoreOptions
-    ) -> Iterable[ScoredLattice]:
+    ) -> Iterator[ScoredLattice]:
         weights, beam = coefficients(options), _FIRST_PASS_BEAMS * options.search_beam
         if not weights[list(first_pass.costly)].any():
-            return map(first_pass, batch)
-        pruned = [first_pass(lattice).pruned(weights, beam) for lattice in batch]
-        searched, states = neural_pass(pruned, first_pass.costly, first_pass.shown, options)
-        self.states_evaluated += states
-        return searched
+            for scored in map(first_pass, batch):
+                swollen = len(scored.origin) > _MOST_SWELLING * len(scored.lattice.graph)
+                yield scored.pruned(weights, beam) if swollen else scored
+            return
+        pruned = (first_pass(lattice).pruned(weights, beam) for lattice in batch)
+        for together in _batches(pruned):
+            searched, states = neural_pass(together, first_pass.costly, first_pass.shown, options)
+            self.states_evaluated += states
+            yield from searched
 
 
-def _batches(lattices: Iterable[Lattice]) -> Iterator[list[Lattice]]:
-    batch: list[Lattice] = []
+def _batches(lattices: Iterable[AnyLattice]) -> Iterator[list[AnyLattice]]:
+    batch: list[AnyLattice] = []
     arcs = 0
     for lattice in lattices:
         batch.append(lattice)
-        arcs += len(lattice.graph)
+        arcs += len(lattice.arcs.word)
         if len(batch) == _BATCH_LATTICES or arcs >= _BATCH_ARCS:
             yield batch
             batch, arcs = [], 0

@@ -9,7 +9,14 @@ import numpy as np
 
 from asrlm.arrays import Bools, Floats
 from asrlm.errors import examples, require
-from asrlm.evaluate.wer import Transcripts, WordErrors, check_ids, word_errors
+from asrlm.evaluate.wer import (
+    CASE_DIFFERS,
+    Transcripts,
+    WordErrors,
+    case_differs,
+    check_ids,
+    word_errors,
+)
 from asrlm.lattice.lattice import Lattice
 from asrlm.ngram.model import NgramModel
 from asrlm.progress import say
@@ -39,10 +46,12 @@ def tune(lattices: Iterable[Lattice], references: Transcripts, options: RescoreO
     results: list[tuple[WordErrors, RescoreOptions]] = []
 
     def trials(around: RescoreOptions) -> Trials:
-        return Trials(rescorer.search(dev, around, lambda scored, _: scored), references)
+        wider = replace(around, beam=2 * around.search_beam)
+        return Trials(rescorer.search(dev, wider, lambda scored, _: scored), references)
 
     def measure(stage: str, candidate: RescoreOptions) -> RescoreOptions:
         hypotheses = {best.key: best.words for best in rescorer.rescore(dev, candidate)}
+        require(results or not case_differs(references, hypotheses), CASE_DIFFERS)
         results.append((word_errors(references, hypotheses), candidate))
         say(f"{stage}: {results[-1][0]}")
         return candidate
@@ -57,7 +66,7 @@ def tune(lattices: Iterable[Lattice], references: Transcripts, options: RescoreO
         halves = np.where(is_ngram, best.weight, 1 / np.count_nonzero(~is_ngram)) / 2
         best = replace(best, weight=tuple(halves))
         for _ in range(_SEARCHES):
-            searched = trials(replace(best, beam=2 * best.search_beam))
+            searched = trials(best)
             best = _fit(searched, best, np.ones_like(is_ngram))
         measure("all models", best)
     errors, chosen = min(reversed(results), key=lambda result: result[0].errors)

@@ -10,9 +10,9 @@ from safetensors import SafetensorError
 
 from asrlm.errors import InputError, require
 from asrlm.files import write_together
+from asrlm.parallel import Device
 from asrlm.rnnlm.model import RnnModel
 from asrlm.rnnlm.network import Network
-from asrlm.rnnlm.options import Device
 from asrlm.rnnlm.precision import choose_device
 from asrlm.rnnlm.word_classes import WordClasses
 from asrlm.text.vocabulary import SPECIAL_WORDS, Vocabulary

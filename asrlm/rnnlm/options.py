@@ -8,7 +8,6 @@ from asrlm.classes.options import MAX_CLASSES
 from asrlm.errors import require
 
 Preset = Literal["laptop", "aalto-word"]
-Device = Literal["auto", "cpu", "cuda"]
 Softmax = Literal["class", "class-unigram", "full"]
 
 
@@ -54,6 +53,12 @@ class RnnlmOptions:
             require(value is None or value > 0, f"--{name.replace('_', '-')} must be above 0.")
         require(self.class_count <= MAX_CLASSES, f"--class-count must be at most {MAX_CLASSES}.")
         require(not (self.classes and self.softmax == "full"), "--softmax full takes no --classes.")
+        require(
+            not (
+                self.classes and str(self.classes).isdecimal() and not Path(self.classes).exists()
+            ),
+            "--classes takes a file here. The number of classes is --class-count.",
+        )
         require(0 <= self.dropout < 1, "--dropout must be at least 0 and below 1.")
         require(min(self.dropout_ramp, self.seed) >= 0, "--dropout-ramp and --seed start at 0.")
 

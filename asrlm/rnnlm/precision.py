@@ -9,8 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from asrlm.errors import require
-from asrlm.parallel import thread_count
-from asrlm.rnnlm.options import Device
+from asrlm.parallel import Device, thread_count
 
 Product = Callable[[Tensor], Tensor]
 

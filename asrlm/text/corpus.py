@@ -60,13 +60,17 @@ def sentence_spans(tokens: Ints) -> tuple[Ints, Ints]:
     return starts, np.diff(starts, append=len(tokens)) - 1
 
 
+def check_token_count(count: float) -> None:
+    require(count <= MAX_TOKENS, "the text passes the limit of 2 billion tokens. Use --memory.")
+
+
 def read_corpus(*paths: PathLike) -> Corpus:
     """Read text files that have a sentence a line."""
     reader, pieces, size = TokenReader(), [], 0
     for tokens in reader.read(paths):
         pieces.append(tokens)
         size += len(tokens)
-        require(size <= MAX_TOKENS, "the text passes the limit of 2 billion tokens.")
+        check_token_count(size)
     return Corpus(np.concatenate(pieces), reader.vocabulary)
 
 

@@ -8,7 +8,14 @@ from asrlm.arrays import Ints
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike, read_fields
 from asrlm.text.units import Units
-from asrlm.text.vocabulary import SPECIAL_WORDS, UNK, Spelling, Vocabulary, split_words
+from asrlm.text.vocabulary import (
+    SPECIAL_WORDS,
+    UNK,
+    UPPER_CASE_UNK,
+    Spelling,
+    Vocabulary,
+    split_words,
+)
 
 
 def most_frequent(vocabulary: Vocabulary, counts: Ints, size: int) -> Vocabulary:
@@ -25,7 +32,7 @@ def read_vocabulary(path: PathLike) -> Vocabulary:
         if rest and not (len(rest) == 1 and rest[0].isdecimal()):
             raise InputError(f"{path}, line {line}: expected one word, and perhaps a number.")
         if not (rest and (word == "<eps>" or (word[0] == "#" and word[1:].isdecimal()))):
-            words.append(SPECIAL_WORDS[UNK] if word == "<UNK>" else word)
+            words.append(SPECIAL_WORDS[UNK] if word == UPPER_CASE_UNK else word)
     require(bool(words), f"{path} has no words. Give a word a line.")
     return Vocabulary(tuple(dict.fromkeys([*SPECIAL_WORDS, *words])))
 

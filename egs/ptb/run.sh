@@ -11,6 +11,8 @@ order=5 sizes="40000 80000 160000 320000 640000" stage=1 stop_stage=3
 parse_options "data exp order sizes stage stop_stage" "$@"
 [ ${#arguments[@]} -eq 0 ] || usage 1
 
+[ -f "$data/train.txt.gz" ] || die "$data has no train.txt.gz. Name another folder with --data."
+
 train() {
   "$recipes/train_ngram.sh" "$data/train.txt.gz" "$exp/$1" "${@:2}"
 }

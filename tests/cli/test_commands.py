@@ -83,6 +83,10 @@ def test_a_wrong_words_txt_is_noticed(cli, demo_ngram, change, message):
         ("ngram train text.txt --units char", "with -o"),
         ("ngram train text.txt --memory lots", "such as 500M"),
         ("ngram train text.txt --vocab text.txt", "line 1: expected one word"),
+        ("ngram train text.txt -o ./text.txt", "also an input"),
+        ("wer text.txt empty.txt -o text.txt", "also an input"),
+        ("rescore text.txt --lm lm.arpa -o text.txt", "also an input"),
+        ("rnnlm train text.txt --dev text.txt -o rnn --classes 100", "--class-count"),
         ("cluster empty.txt", "empty.txt has no words"),
         ("rnnlm train empty.txt --dev text.txt -o rnn", "empty.txt has no words"),
         ("rnnlm train text.txt --dev text.txt -o rnn --cells 0", "--cells"),
@@ -106,6 +110,14 @@ def test_ngram_commands_read_pipes_and_never_import_torch(demo_ngram):
     assert len(done.stdout.splitlines()) == 200
     assert b"numba" in done.stderr
     assert b" torch" not in done.stderr
+
+
+def test_references_in_another_case_stop_tuning(cli, demo_ngram):
+    lines = (line.partition(" ") for line in (DEMO / "dev/text").read_text().splitlines())
+    Path("ref").write_text("".join(f"{key} {words.upper()}\n" for key, _, words in lines))
+    assert "case" in cli(
+        "tune", DEMO / "dev", "--ref", "ref", *WORDS, "--lm", demo_ngram, fails=True
+    )
 
 
 def test_mix_prune_and_inspect(cli, demo_ngram):

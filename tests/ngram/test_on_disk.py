@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import asrlm
 from asrlm import InputError, NgramOptions, train_ngram_on_disk
-from asrlm.ngram import on_disk, spill
+from asrlm.ngram.disk import budget, training
 from asrlm.ngram.options import Smoothing
 from tests.helpers import DEMO, saved, sentences
 
@@ -31,9 +31,9 @@ def test_partitions_give_the_same_file(lines, prune, smoothing, more, room):
     options = NgramOptions(order=len(prune), prune=tuple(prune), smoothing=smoothing, **more)
     with saved("\n".join(map(" ".join, lines))) as text, pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            on_disk, "partition_words", lambda times, *_: spill._fill(times.astype(int), room)
+            training, "partition_words", lambda times, *_: budget._fill(times.astype(int), room)
         )
-        patch.setattr(on_disk, "PIECE", 7)
+        patch.setattr(training, "PIECE", 7)
         assert_same_file(text, options, text.parent)
 
 
@@ -45,3 +45,8 @@ def test_a_hopeless_budget_is_refused_before_reading(tmp_path):
     with pytest.raises(InputError, match="needs at least"):
         train_ngram_on_disk(["absent.txt"], tmp_path / "lm.arpa", NgramOptions(), 2**20)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_machine_with_many_cores_fits_the_same_budget(cli):
+    arguments = ("ngram", "train", DEMO / "dev.txt")
+    assert cli(*arguments, "--memory", "400M", "--threads", 64) == cli(*arguments)

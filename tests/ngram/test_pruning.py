@@ -87,3 +87,10 @@ def test_beats_the_best_peer_on_penn_treebank(data, size, best_peer):
         read_corpus(data / "ptb/train.txt.gz"), NgramOptions(order=5, max_ngrams=size)
     )
     assert perplexity(model, data / "ptb/test.txt.gz") < best_peer
+
+
+@pytest.mark.parametrize("share", [0.3, 0.6, 0.8, 0.95])
+def test_growing_reaches_any_size_that_the_text_allows(share):
+    text = read_corpus(DEMO / "dev.txt")
+    size = int(share * sum(train_ngram(text, NgramOptions(order=6)).sizes))
+    assert sum(train_ngram(text, NgramOptions(grow=True, order=6, max_ngrams=size)).sizes) == size

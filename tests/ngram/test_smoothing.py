@@ -103,3 +103,16 @@ def test_tiny_corpora_need_no_flag(smoothing, lines):
     corpus = corpus_of(lines)
     model = train_ngram(corpus, NgramOptions(order=6, smoothing=smoothing))
     assert model.score_text(corpus.tokens).min() > math.log(0.01)
+
+
+def test_a_normalised_model_is_not_taken_for_stupid_backoff():
+    options = NgramOptions(order=2, smoothing="witten-bell")
+    assert train_ngram(corpus_of(["ab", "ab", "ba"]), options).gives_probabilities
+
+
+@pytest.mark.parametrize("words", [100, 20_000])
+def test_unseen_words_get_the_freed_mass_in_any_size_of_vocabulary(words):
+    corpus = corpus_of([[f"w{n}" for n in range(words)]])
+    for smoothing, expected in (("katz", 0.5), ("stupid-backoff", 1 / (words + 2))):
+        model = train_ngram(corpus, NgramOptions(order=1, smoothing=smoothing))
+        assert next_word_probabilities(model, [])[0] == pytest.approx(expected, rel=1e-4)

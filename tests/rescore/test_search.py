@@ -41,7 +41,9 @@ def rescorers(tmp_path_factory):
         patch.setattr(
             "asrlm.rnnlm.folder.RnnModel", lambda *given: RnnModel(*given[:2], exact=True)
         )
-        patch.setattr(rescorer_module, "check_fit", lambda *_: True)  # Graph costs are random here.
+        patch.setattr(
+            rescorer_module.FitCheck, "check", lambda *_: None
+        )  # Graph costs are random here.
         yield [
             Rescorer(RescoreOptions(lm=[folder / name for name in names], old_lm=old))
             for names in (["three"], ["three", "char"], ["rnn"], ["rnn", "char", "rnn2"])
@@ -205,3 +207,36 @@ def test_lattices_are_read_only_as_results_are_taken(demo_ngram):
     lattice = next(asrlm.read_lattices(DEMO / "dev", words=DEMO / "words.txt"))
     results = Rescorer(RescoreOptions(lm=[demo_ngram])).rescore(itertools.repeat(lattice))
     assert next(results).key == lattice.key
+
+
+def sausage(slots):
+    arcs = (
+        f"{n} {n + 1} {word} 1,{cost},\n"
+        for n, slot in enumerate(slots)
+        for word, cost in slot.items()
+    )
+    return read(f"u\n{''.join(arcs)}{len(slots)}\n\n")
+
+
+def test_a_lattice_with_no_favourite_expands_only_within_the_budget(tmp_path):
+    words = [f"w{n}" for n in range(40)]
+    text = corpus_of(np.random.default_rng(0).choice(words, (3000, 20)))
+    asrlm.write_arpa(asrlm.train_ngram(text), lm := tmp_path / "lm.arpa")
+    rescorer = Rescorer(RescoreOptions(lm=lm, beam=math.inf))
+    (expanded,) = rescorer.rescore_to_lattices(sausage([dict.fromkeys(words, 0)] * 20))
+    assert 10_000 < len(expanded.graph) < 200_000  # Every 4-gram would make 20 million.
+
+
+def test_a_dense_node_keeps_a_word_that_a_model_without_unk_lacks(tmp_path):
+    words = [f"w{n}" for n in range(40)]
+    unigrams = "".join(f"-2 {word} -0.1\n" for word in ["<s>", "</s>", *words])
+    arpa = f"\\data\\\nngram 1=42\nngram 2=1\n\\1-grams:\n{unigrams}\\2-grams:\n-1 w0 w1\n\\end\\\n"
+    (lm := tmp_path / "lm.arpa").write_text(arpa)
+    lattices = sausage([dict.fromkeys(words, 50) | {"new": 0}, {"w3": 0}])
+    assert Rescorer(RescoreOptions(lm=lm)).rescore_one(*lattices).words == ("new", "w3")
+
+
+def test_one_odd_lattice_after_good_ones_is_not_taken_for_a_mismatch(demo_ngram):
+    rescorer = Rescorer(RescoreOptions(lm=str(demo_ngram)))
+    rescorer.rescore_one(*sausage([{"the": 0}]))
+    assert rescorer.rescore_one(*sausage([{"x": 0, "y": 1, "z": 1}])).words == ("x",)

@@ -25,7 +25,7 @@ def read_sections(path: PathLike) -> tuple[list[int], Iterator[tuple[int, Block]
     if header is None:
         raise InputError(
             f"{path} is not an ARPA file: it has no \\data\\ header in UTF-8. "
-            "To make a model from text, run `asrlm ngram train`."
+            "A binary model cannot be piped or compressed. Text needs `asrlm ngram train` first."
         )
     sizes = [int(size) for size in re.findall(rb"=\s*(\d+)", header[1])]
     require(sum(sizes) < 2**31, f"{path} passes the limit of 2 billion n-grams.")

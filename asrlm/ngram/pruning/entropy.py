@@ -9,7 +9,7 @@ from asrlm.ngram.estimation import keep_ngrams
 from asrlm.ngram.model import NgramModel
 from asrlm.ngram.normalisation import normalised, probabilities, stored_mass
 from asrlm.ngram.options import Size
-from asrlm.ngram.pruning.selection import Links, check_size, select
+from asrlm.ngram.pruning.ranking import Links, check_size, select
 from asrlm.ngram.trie import Level, build_trie, levels_of
 from asrlm.text.vocabulary import BOS, EOS
 

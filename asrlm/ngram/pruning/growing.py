@@ -13,7 +13,7 @@ from asrlm.ngram.counts import (
 )
 from asrlm.ngram.options import NgramOptions, Size
 from asrlm.ngram.pruning import kneser
-from asrlm.ngram.pruning.selection import select, size_of
+from asrlm.ngram.pruning.ranking import select, size_of
 from asrlm.ngram.pruning.to_size import links_of, prune_to_size, resized
 from asrlm.ngram.smoothing import counts_of_counts, modified_discounts
 
@@ -35,7 +35,7 @@ def grow(tokens: Ints, words: int, options: NgramOptions) -> tuple[list[Counts],
     cut_to = working.limit or words
     while len(levels) < options.longest:
         found = extend_left(tokens, words, newest)
-        newest = _only(found, _worth_trying(found.level, levels[-1], len(levels) + 1, options))
+        newest = _only(found, _worth_trying(found.level, levels, options))
         if not len(newest.places):
             break
         discounts.append(_discounts(adjusted_counts(levels[-1], found.level), discounts))
@@ -52,7 +52,7 @@ def grow(tokens: Ints, words: int, options: NgramOptions) -> tuple[list[Counts],
     discounts.append(_discounts(levels[-1].times, discounts))
     if options.limit:
         return prune_to_size(levels, discounts, options), discounts
-    gains = kneser.gains(levels, discounts, kneser.estimate(levels, discounts))
+    gains = kneser.gains(levels, discounts, kneser.estimate_orders(levels, discounts))
     return restrict(levels, select(links_of(levels), gains, options, _LEAST_GAIN)), discounts
 
 
@@ -62,10 +62,12 @@ def _discounts(counts: Ints, shorter: list[Floats]) -> Floats:
     return shorter[-1] if len(shorter) > 2 and shorter[-1][1] > own[1] else own
 
 
-def _worth_trying(level: Counts, shorter: Counts, order: int, options: NgramOptions) -> Bools:
-    """Past order 3, an n-gram adds little to a suffix that was seen once."""
-    is_new = shorter.times[level.suffix] > 1
-    return (level.prefix >= 0) & (level.times > options.cutoff(order)) & (is_new | (order <= 3))
+def _worth_trying(level: Counts, shorter: list[Counts], options: NgramOptions) -> Bools:
+    """Past order 3, an n-gram adds little to a suffix seen once, so it only fills spare room."""
+    allowed = (level.prefix >= 0) & (level.times > options.cutoff(len(shorter) + 1))
+    if len(shorter) < 3 or size_of(links_of(shorter), options) < (options.limit or 0):
+        return allowed
+    return allowed & (shorter[-1].times[level.suffix] > 1)
 
 
 def _only(found: Occurrences, keep: Bools) -> Occurrences:
@@ -77,7 +79,7 @@ def _only(found: Occurrences, keep: Bools) -> Occurrences:
 def _most_promising(
     levels: list[Counts], discounts: list[Floats], size: Size, on_promise: bool
 ) -> list[Bools]:
-    gains = kneser.gains(levels, discounts, kneser.estimate(levels, discounts, passes=1))
+    gains = kneser.gains(levels, discounts, kneser.estimate_orders(levels, discounts, passes=1))
     if on_promise:
         gains[-1] = np.maximum(gains[-1], 0) + _PROMISE_OF_AN_OCCURRENCE * (levels[-1].times - 1)
     else:

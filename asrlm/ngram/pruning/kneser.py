@@ -33,7 +33,7 @@ class Order(NamedTuple):
     backoff: Floats
 
 
-def estimate(levels: list[Counts], discounts: list[Floats], passes: int = 3) -> list[Order]:
+def estimate_orders(levels: list[Counts], discounts: list[Floats], passes: int = 3) -> list[Order]:
     """The orders depend on each other both ways, so they are estimated a few times over."""
     contexts = [1, *(len(level.times) for level in levels)]
     orders = [

@@ -9,7 +9,7 @@ from asrlm.ngram.counts import Counts, adjusted_counts, restrict
 from asrlm.ngram.estimation import as_levels
 from asrlm.ngram.options import Size
 from asrlm.ngram.pruning import kneser
-from asrlm.ngram.pruning.selection import Links, select, size_of
+from asrlm.ngram.pruning.ranking import Links, select, size_of
 from asrlm.ngram.smoothing import counts_of_counts, modified_discounts
 from asrlm.ngram.trie import Level
 
@@ -41,12 +41,12 @@ def prune_to_size(levels: list[Counts], discounts: list[Floats], size: Size) -> 
             levels = repeated
     start = max(size_of(links_of(levels), size), size.limit)
     for limit in np.geomspace(start, size.limit, _ROUNDS + 1)[1:]:
-        gains = kneser.gains(levels, discounts, kneser.estimate(levels, discounts))
+        gains = kneser.gains(levels, discounts, kneser.estimate_orders(levels, discounts))
         levels = restrict(levels, select(links_of(levels), gains, resized(size, limit)))
     return levels
 
 
 def estimate_pruned(levels: list[Counts], discounts: list[Floats]) -> list[Level]:
-    orders = kneser.estimate(levels, discounts)
+    orders = kneser.estimate_orders(levels, discounts)
     everything = [np.ones(len(level.times), bool) for level in levels]
     return as_levels(levels, [o.p for o in orders], [o.backoff for o in orders[1:]], everything)

@@ -17,13 +17,14 @@ from asrlm.errors import InputError, require
 from asrlm.files import PathLike, is_stream
 from asrlm.ngram.arpa.writer import write_sections
 from asrlm.ngram.counts import Counts, extend_left, find_unigrams, unigram_counts
+from asrlm.ngram.disk.buckets import PIECE, Buckets, Sorter
+from asrlm.ngram.disk.budget import partition_words, threads_within
 from asrlm.ngram.estimation import passing_cutoff, smooth_unigrams, smoothing_counts
 from asrlm.ngram.options import NgramOptions
 from asrlm.ngram.smoothing import Rule, counts_of_counts, rule_for, smooth
-from asrlm.ngram.spill import PIECE, Buckets, Sorter, partition_words
 from asrlm.ngram.storage import BINARY_SUFFIX
-from asrlm.parallel import slices
-from asrlm.text.corpus import MAX_TOKENS, TokenReader, count_tokens
+from asrlm.parallel import at_most_threads, slices
+from asrlm.text.corpus import TokenReader, count_tokens
 from asrlm.text.selection import choose_vocabulary
 from asrlm.text.units import units_named
 from asrlm.text.vocabulary import BOS, EOS, Spelling, Vocabulary, respell
@@ -50,7 +51,10 @@ def train_ngram_on_disk(
     try:
         if parent:
             parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".asrlm.", dir=parent) as folder:
+        with (
+            tempfile.TemporaryDirectory(prefix=".asrlm.", dir=parent) as folder,
+            at_most_threads(threads_within(memory)),
+        ):
             return _train(texts, path, options, memory, Path(folder))
     except BrokenPipeError:
         raise
@@ -106,7 +110,6 @@ def _store_tokens(
         reader.vocabulary, counts, options.vocab, options.vocab_size, units
     )
     times = np.bincount(spelling.ids, np.repeat(counts, np.diff(spelling.first)), len(vocabulary))
-    require(times.max() <= MAX_TOKENS, "a word passes the limit of 2 billion occurrences.")
     return vocabulary, spelling, times.astype(np.int64)
 
 

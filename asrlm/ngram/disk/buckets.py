@@ -8,47 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from asrlm.arrays import Bools, Floats, Ints, offsets
-from asrlm.errors import require
 from asrlm.kernels import kernel
 from asrlm.ngram.arpa.writer import ROWS_AT_ONCE, RowMaker
 from asrlm.ngram.trie import Rows
-from asrlm.parallel import slices, thread_count
+from asrlm.parallel import slices
 from asrlm.text.corpus import count_tokens
 
 PIECE = 1 << 18
 
-# Measured peaks: Python with Numba's compiler, a thread's buffers, a word with its arrays, and the
-# counts of a token, each for every order.
-_PROGRAM_BYTES, _THREAD_BYTES, _WORD_BYTES, _BYTES_A_TOKEN_AND_ORDER = 230e6, 15e6, 250, 28
-# Beyond this, larger partitions are no faster.
-_AMPLE_TOKENS = 1 << 22
 _IS_NGRAM, _IS_CONTEXT = 0, 1
-
-
-def partition_words(times: Ints, order: int, memory: int) -> Ints:
-    """A partition for each word, in runs whose occurrences can be worked on in ``memory``."""
-    fixed = _PROGRAM_BYTES + _THREAD_BYTES * thread_count() + _WORD_BYTES * len(times)
-    per_token = _BYTES_A_TOKEN_AND_ORDER * order
-    largest = max(PIECE, times.max(initial=0))
-    needed = fixed + per_token * largest
-    require(
-        needed <= memory,
-        f"--memory is too small: this needs at least {needed / 2**20 + 1:.0f}M. Python takes "
-        f"{fixed / 2**20:.0f}M, and the n-grams after any one word must fit in the rest.",
-    )
-    room = min((memory - fixed) / per_token, max(_AMPLE_TOKENS, 50 * len(times)))
-    return _fill(times.astype(np.int64), int(room))
-
-
-@kernel
-def _fill(times: Ints, room: int) -> Ints:
-    partition_of = np.empty(len(times), np.int32)
-    partition = used = 0
-    for word, count in enumerate(times):
-        if used and used + count > room:
-            partition, used = partition + 1, 0
-        partition_of[word], used = partition, used + count
-    return partition_of
 
 
 class Buckets:
@@ -130,7 +98,8 @@ class Sorter:
             del ngrams
 
     def _add(self, kind: int, words: Ints, values: Floats) -> None:
-        key = order, _ = words.shape[1], kind
+        order = words.shape[1]
+        key = order, kind
         if key not in self._buckets:
             self._buckets[key] = Buckets(self._folder / f"{order}.{kind}", order + 1)
         self._sizes[key] += len(words)
