@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks are)")
 
 
 class RaggedProduct(torch.autograd.Function):
