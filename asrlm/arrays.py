@@ -24,3 +24,8 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     """``start, start + 1, ...`` for each start and size, joined."""
     ends = np.cumsum(sizes)
     return np.repeat(starts - (ends - sizes), sizes) + np.arange(sizes.sum())
+
+
+def new_ids(keep: Bools) -> Ints:
+    """The index that each kept item has once the others are gone."""
+    return np.cumsum(keep, dtype=np.int32) - 1

@@ -47,6 +47,16 @@ def with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
     return longer
 
 
+@kernel
+def find_firsts(keys: NDArray[Any], offset: int, first: NDArray[Any]) -> None:
+    """Set ``first[k]`` to ``offset`` plus the number of ``keys`` below ``k``."""
+    first[:] = 0
+    for key in keys:
+        first[min(key, len(first) - 1)] += 1
+    for key in range(len(first)):
+        first[key], offset = offset, offset + first[key]
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """In a kernel, start fetching ``array[index]`` without waiting. No index can do harm."""

@@ -19,6 +19,7 @@ class Kaldi:
     def __init__(self, workspace: Workspace, install: bool) -> None:
         self._work = workspace.work
         self._symbols = read_symbols(WORDS)
+        self._ids = {word: str(number) for number, word in self._symbols.word_of.items()}
         own = self._work / "kaldi"
         if install and not own.exists():
             # The default build, on OpenBLAS, is several times slower.
@@ -66,7 +67,7 @@ class Kaldi:
         )
 
     def oracle_paths(self, lattices: Path) -> dict[str, list[str]]:
-        ids = {word: str(number) for number, word in self._symbols.word_of.items()}
+        ids = self._ids
         references = asrlm.read_transcripts(DECODES / "test/text")
         numbered = ((k, [ids.get(w, ids["#0"]) for w in words]) for k, words in references.items())
         asrlm.write_transcripts(numbered, path := self._work / "references.int")
@@ -83,7 +84,7 @@ class Kaldi:
         """Kaldi's own format, made from an ARPA of word ids without the words that have none."""
         if (path := self._work / f"{arpa.name}.carpa").exists():
             return path
-        ids = {word: str(number) for number, word in self._symbols.word_of.items()}
+        ids = self._ids
         sections: list[list[str]] = []
         for _, fields in read_fields(arpa):
             if fields[0].endswith("-grams:"):

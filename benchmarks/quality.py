@@ -17,10 +17,10 @@ def wer(paths: Transcripts) -> float:
     return asrlm.word_errors(asrlm.read_transcripts(DECODES / "test/text"), paths).percent
 
 
-def exact_total(paths: Transcripts, network: Path, part: str = "test") -> float:
+def exact_total(paths: Transcripts, network: Path) -> float:
     """The paths' total at weight 0.5, in units of the LM score, with no search and in fp32."""
     total = -WORD_PENALTY * sum(map(len, paths.values()))
-    for lattice in asrlm.read_lattices(DECODES / part, words=WORDS):
+    for lattice in asrlm.read_lattices(DECODES / "test", words=WORDS):
         total += _first_pass_score(lattice, [*paths[lattice.key], "</s>"])
     new = load_rnnlm(network, "cpu", exact=True)
     for model, weight in ((new, 0.5), (asrlm.read_arpa(OLD_LM), -0.5)):

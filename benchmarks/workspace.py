@@ -52,10 +52,10 @@ class Workspace:
             run([*ASRLM, "rnnlm", "train", TEXT, "--dev", DEV_TEXT, *options, "-o", folder])
         return folder
 
-    def lattices(self, copies: int = 1, part: str = "test") -> Path:
+    def lattices(self, copies: int = 1) -> Path:
         """One plain binary archive, so that neither tool is timed on decompression."""
-        if not (path := self.work / f"{part}.{copies}.ark").exists():
-            files = sorted((DECODES / part).glob("lat.*.gz"))
+        if not (path := self.work / f"test.{copies}.ark").exists():
+            files = sorted((DECODES / "test").glob("lat.*.gz"))
             with write_atomically(path) as stream:
                 stream.writelines([gzip.decompress(file.read_bytes()) for file in files] * copies)
         return path

@@ -3,7 +3,7 @@
 import numpy as np
 
 from asrlm.arrays import Ints
-from asrlm.kernels import kernel
+from asrlm.kernels import find_firsts, kernel
 
 _UNSEEN, _OPEN, _DEAD_END = -1, -2, -3
 
@@ -11,11 +11,8 @@ _UNSEEN, _OPEN, _DEAD_END = -1, -2, -3
 @kernel
 def first_arcs(source: Ints, nodes: int) -> Ints:
     """Where each node's arcs start once they are sorted by source, then their total."""
-    first = np.zeros(nodes + 1, np.int64)
-    for node in source:
-        first[node + 1] += 1
-    for node in range(nodes):
-        first[node + 1] += first[node]
+    first = np.empty(nodes + 1, np.int64)
+    find_firsts(source, 0, first)
     return first
 
 

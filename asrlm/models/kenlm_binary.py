@@ -10,7 +10,7 @@ from asrlm.arrays import Floats, Ints
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike
 from asrlm.ngram.model import LN_10, mean_log_prob, unknown_penalty
-from asrlm.text.vocabulary import BOS, SPECIAL_WORDS, Vocabulary
+from asrlm.text.vocabulary import BOS, Vocabulary
 
 
 class KenlmModel:
@@ -74,4 +74,4 @@ def _read_vocabulary(path: PathLike) -> Vocabulary:
         start = data.rfind(b"<unk>\0", 0, data.rfind(b"\0<s>\0") + 1)
         require(start >= 0, f"{path} has no words in it. Build it again, or give its ARPA file.")
         words = data[start:-1].decode(errors="replace").split("\0")
-    return Vocabulary(tuple(dict.fromkeys([*SPECIAL_WORDS, *words])))
+    return Vocabulary.of(words)

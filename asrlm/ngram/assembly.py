@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from asrlm.arrays import Ints
-from asrlm.kernels import kernel
+from asrlm.kernels import find_firsts, kernel
 from asrlm.ngram.model import NgramModel
 from asrlm.ngram.queries import descend, score_rows
 from asrlm.ngram.trie import (
@@ -15,7 +15,6 @@ from asrlm.ngram.trie import (
     Trie,
     build_trie,
     child_counts,
-    find_firsts,
     nodes_of,
     rows_of,
 )
@@ -65,11 +64,11 @@ def with_suffixes(model: NgramModel) -> NgramModel:
     if model.has_suffixes:
         return model
     trie = model.trie
-    while absent := [n for n, links in enumerate(suffix_links(trie)) if (links < 0).any()]:
-        orders = all_rows(trie)
-        lacking = orders[absent[0]].words[suffix_links(trie)[absent[0]] < 0]
+    while absent := [(n, links) for n, links in enumerate(suffix_links(trie)) if (links < 0).any()]:
+        (n, links), orders = absent[0], all_rows(trie)
+        lacking = orders[n].words[links < 0]
         added = unscored(np.unique(lacking[:, 1:], axis=0))
-        orders[absent[0] - 1] = join_rows([orders[absent[0] - 1], added])
+        orders[n - 1] = join_rows([orders[n - 1], added])
         trie = assemble(orders)
     return NgramModel(model.vocabulary, trie)
 

@@ -4,11 +4,12 @@ Given the places of all n-grams in sorted order, a stable bucket sort by the wor
 the places of all (n + 1)-grams in sorted order.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.arrays import Bools, Ints, offsets
+from asrlm.arrays import Bools, Ints, new_ids, offsets
 from asrlm.kernels import gather, kernel, prefetch
 from asrlm.parallel import ordered_map, thread_shares
 from asrlm.text.corpus import count_tokens
@@ -46,13 +47,15 @@ def find_unigrams(tokens: Ints, size: int, stride: int = 1) -> Occurrences:
     return Occurrences(unigram_counts(times), places)
 
 
-def count_ngrams(tokens: Ints, size: int, order: int) -> list[Counts]:
-    """Orders 1 to ``order``, or as far as the longest sentence reaches."""
-    found = find_unigrams(tokens, size)
-    levels = [found.level]
-    while len(levels) < order and len((found := extend_left(tokens, size, found)).places):
-        levels.append(found.level)
-    return levels
+def count_ngrams(tokens: Ints, size: int, order: int, stride: int = 1) -> Iterator[Counts]:
+    """Orders 1 to ``order`` in turn, or as far as the longest sentence reaches."""
+    found = find_unigrams(tokens, size, stride)
+    yield found.level
+    for _ in range(order - 1):
+        found = extend_left(tokens, size, found)
+        if not len(found.places):
+            return
+        yield found.level
 
 
 def extend_left(tokens: Ints, size: int, shorter: Occurrences) -> Occurrences:
@@ -198,10 +201,9 @@ def _count_neighbours(level: Counts, suffixes: Ints, adjusted: Ints) -> None:
 
 def restrict(levels: list[Counts], kept: list[Bools]) -> list[Counts]:
     """The ``kept`` n-grams, which include all unigrams and each one's prefix and suffix."""
-    new_ids = [np.cumsum(keep, dtype=np.int32) - 1 for keep in kept[:-1]]
 
     def restrict_order(order: int) -> Counts:
-        chosen, ids = np.flatnonzero(kept[order]), new_ids[order - 1]
+        chosen, ids = np.flatnonzero(kept[order]), new_ids(kept[order - 1])
         level = Counts(*(column[chosen] for column in levels[order]))
         return level._replace(prefix=ids[level.prefix], suffix=ids[level.suffix])
 

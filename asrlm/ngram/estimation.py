@@ -4,10 +4,10 @@ from itertools import zip_longest
 
 import numpy as np
 
-from asrlm.arrays import Bools, Floats, Ints
+from asrlm.arrays import Bools, Floats, Ints, new_ids
 from asrlm.ngram.counts import Counts, adjusted_counts
 from asrlm.ngram.options import NgramOptions
-from asrlm.ngram.smoothing import Rule, counts_of_counts, rule_for, smooth, uses_adjusted_counts
+from asrlm.ngram.smoothing import counts_of_counts, rule_for, smooth, uses_adjusted_counts
 from asrlm.ngram.trie import Level
 from asrlm.parallel import ordered_map
 from asrlm.text.vocabulary import BOS, EOS
@@ -47,13 +47,16 @@ def estimate(levels: list[Counts], kept: list[Bools], options: NgramOptions) -> 
     counts = smoothing_counts(levels, options)
     unigrams, predicted = smooth_unigrams(levels[0], counts[0], kept[0], options)
     probabilities, backoffs = [unigrams], []
-    for order, (level, count, keep) in enumerate(zip(levels, counts, kept, strict=True), 1):
-        if order > 1:
-            rule: Rule = rule_for(options, counts_of_counts(count), order, predicted)
-            lower = probabilities[-1]
-            probability, backoff = smooth(level, count, keep, rule, lower, len(lower))
-            probabilities.append(probability)
-            backoffs.append(backoff)
+    for order, (level, count, keep) in enumerate(
+        zip(levels[1:], counts[1:], kept[1:], strict=True), 2
+    ):
+        rule, lower = (
+            rule_for(options, counts_of_counts(count), order, predicted),
+            probabilities[-1],
+        )
+        probability, backoff = smooth(level, count, keep, rule, lower, len(lower))
+        probabilities.append(probability)
+        backoffs.append(backoff)
     return as_levels(levels, probabilities, backoffs, kept)
 
 
@@ -80,13 +83,9 @@ def keep_ngrams(levels: list[Level], kept: list[Bools]) -> list[Level]:
             chosen = np.flatnonzero(kept[order])
             level = Level(*(column[chosen] for column in level))
         if order and not kept[order - 1].all():
-            level = level._replace(prefix=_new_ids(kept[order - 1])[level.prefix])
+            level = level._replace(prefix=new_ids(kept[order - 1])[level.prefix])
         if not kept[0].all():
-            level = level._replace(word=_new_ids(kept[0])[level.word])
+            level = level._replace(word=new_ids(kept[0])[level.word])
         return level
 
     return list(ordered_map(keep_order, range(len(levels))))
-
-
-def _new_ids(keep: Bools) -> Ints:
-    return np.cumsum(keep, dtype=np.int32) - 1

@@ -32,8 +32,8 @@ def mix_ngrams(models: Sequence[NgramModel], weights: Sequence[float] = ()) -> N
         "stupid back-off gives no probabilities to mix. Train with another --smoothing.",
     )
     models = [with_suffixes(model) for model, share in zip(models, shares, strict=True) if share]
-    words = dict.fromkeys(chain.from_iterable(model.vocabulary.words for model in models))
-    vocabulary = Vocabulary(tuple(words), models[0].vocabulary.units)
+    words = chain.from_iterable(model.vocabulary.words for model in models)
+    vocabulary = Vocabulary.of(words, models[0].vocabulary.units)
 
     trie = assemble(_union(models, vocabulary))
     own_ids = [model.vocabulary.ids(vocabulary.words) for model in models]

@@ -38,7 +38,7 @@ def train_ngram(corpus: Corpus, options: NgramOptions | None = None) -> NgramMod
             vocabulary, build_trie(estimate_pruned(*grow(tokens, len(vocabulary), options)))
         )
 
-    levels = count_ngrams(tokens, len(vocabulary), options.longest)
+    levels = list(count_ngrams(tokens, len(vocabulary), options.longest))
     kept = [passing_cutoff(level, order, options) for order, level in enumerate(levels, 1)]
     if options.limit and is_modified_kneser_ney:
         candidates = restrict(levels, kept) if options.prune else levels

@@ -9,7 +9,7 @@ import numpy as np
 
 from asrlm.arrays import Floats, Ints, offsets
 from asrlm.errors import require
-from asrlm.kernels import kernel
+from asrlm.kernels import find_firsts, kernel
 
 NO_NODE = -1
 
@@ -60,16 +60,6 @@ def build_trie(levels: list[Level]) -> Trie:
         np.concatenate([[], *(level.backoff for level in levels[:-1])], dtype=np.float32),
         first_child,
     )
-
-
-@kernel
-def find_firsts(prefix: Ints, offset: int, first: Ints) -> None:
-    """Set ``first[p]`` to ``offset`` plus the number of items of ``prefix`` below ``p``."""
-    first[:] = 0
-    for parent in prefix:
-        first[min(parent, len(first) - 1)] += 1
-    for parent in range(len(first)):
-        first[parent], offset = offset, offset + first[parent]
 
 
 def nodes_of(trie: Trie, order: int) -> slice:

@@ -11,7 +11,7 @@ from asrlm.kernels import inner, kernel, with_room
 NONE = -1
 # A living history scores its next words for little, so it asks about more than the beam would keep.
 _ASKING_MARGIN = 2.0
-_SILENT, _QUESTION = -1, -2
+_SILENT, _QUESTION = NONE, -2  # In place of an arrival's index.
 
 # Hypotheses that have merged at a node of the search graph. Tokens are the result's nodes.
 TOKEN = np.dtype(

@@ -34,7 +34,7 @@ def read_vocabulary(path: PathLike) -> Vocabulary:
         if not (rest and (word == "<eps>" or (word[0] == "#" and word[1:].isdecimal()))):
             words.append(SPECIAL_WORDS[UNK] if word == UPPER_CASE_UNK else word)
     require(bool(words), f"{path} has no words. Give a word a line.")
-    return Vocabulary(tuple(dict.fromkeys([*SPECIAL_WORDS, *words])))
+    return Vocabulary.of(words)
 
 
 def choose_vocabulary(
@@ -53,7 +53,5 @@ def choose_vocabulary(
     if units.are_words:
         return kept, Spelling(np.arange(len(seen) + 1), ids)
     used = chain.from_iterable(split_words(kept.words, units))
-    vocabulary = Vocabulary(
-        tuple(dict.fromkeys([*SPECIAL_WORDS, *used, *units.inventory()])), units
-    )
+    vocabulary = Vocabulary.of([*used, *units.inventory()], units)
     return vocabulary, vocabulary.spell(kept.subset(ids).words)

@@ -31,6 +31,11 @@ class Vocabulary:
     words: tuple[str, ...]
     units: Units = field(default_factory=Units)
 
+    @classmethod
+    def of(cls, words: Iterable[str], units: Units | None = None) -> "Vocabulary":
+        """The special words, then each other one of ``words`` where it first occurs."""
+        return cls(tuple(dict.fromkeys(chain(SPECIAL_WORDS, words))), units or Units())
+
     def __len__(self) -> int:
         return len(self.words)
 

@@ -68,7 +68,7 @@ def _read_unigrams(path: PathLike, block: Block, size: int) -> tuple[Vocabulary,
     words = decode_spans(listed.distinct, path, block)
     if SPECIAL_WORDS[UNK] not in words and UPPER_CASE_UNK in words:
         words[words.index(UPPER_CASE_UNK)] = SPECIAL_WORDS[UNK]
-    vocabulary = Vocabulary(tuple(dict.fromkeys([*SPECIAL_WORDS, *words])))
+    vocabulary = Vocabulary.of(words)
     ids = vocabulary.ids(words)
 
     rows = unscored(np.arange(len(vocabulary))[:, None])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from asrlm.arrays import Bools, Floats, Ints, offsets
+from asrlm.arrays import Bools, Floats, Ints, new_ids, offsets
 from asrlm.kernels import kernel
 from asrlm.ngram.arpa.writer import ROWS_AT_ONCE, RowMaker
 from asrlm.ngram.trie import Rows
@@ -68,7 +68,7 @@ class Sorter:
     def __init__(self, folder: Path, partition_of: Ints, known: Bools) -> None:
         self._folder = folder
         self._partition_of = partition_of
-        self._new_ids = np.cumsum(known, dtype=np.int32) - 1
+        self._new_ids = new_ids(known)
         self._buckets: dict[tuple[int, int], Buckets] = {}
         self._sizes: Counter[tuple[int, int]] = Counter({(0, _IS_CONTEXT): 1})
 

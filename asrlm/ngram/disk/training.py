@@ -16,7 +16,7 @@ from asrlm.arrays import Floats, Ints
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike, is_stream
 from asrlm.ngram.arpa.writer import write_sections
-from asrlm.ngram.counts import Counts, extend_left, find_unigrams, unigram_counts
+from asrlm.ngram.counts import Counts, count_ngrams, unigram_counts
 from asrlm.ngram.disk.buckets import PIECE, Buckets, Sorter
 from asrlm.ngram.disk.budget import partition_words, threads_within
 from asrlm.ngram.estimation import passing_cutoff, smooth_unigrams, smoothing_counts
@@ -127,13 +127,9 @@ def _cut_windows(path: Path, spelling: Spelling, partition_of: Ints, windows: Bu
 
 def _count(windows: Ints, words: int) -> list[Counts]:
     """The n-grams that end the windows. Their prefixes are elsewhere, and are only numbered."""
-    tokens = windows.ravel()
-    found = find_unigrams(tokens, words, stride=windows.shape[1])
-    levels = [found.level]
-    while len(levels) < windows.shape[1] and len(
-        (found := extend_left(tokens, words, found)).places
-    ):
-        level = found.level
+    orders = count_ngrams(windows.ravel(), words, windows.shape[1], stride=windows.shape[1])
+    levels = [next(orders)]
+    for level in orders:
         middle = levels[-1].prefix[level.suffix]
         level.prefix[0] = 0
         np.cumsum(

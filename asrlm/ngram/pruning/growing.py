@@ -52,7 +52,7 @@ def grow(tokens: Ints, words: int, options: NgramOptions) -> tuple[list[Counts],
     discounts.append(_discounts(levels[-1].times, discounts))
     if options.limit:
         return prune_to_size(levels, discounts, options), discounts
-    gains = kneser.gains(levels, discounts, kneser.estimate_orders(levels, discounts))
+    gains = kneser.gains(levels, discounts)
     return restrict(levels, select(links_of(levels), gains, options, _LEAST_GAIN)), discounts
 
 
@@ -79,7 +79,7 @@ def _only(found: Occurrences, keep: Bools) -> Occurrences:
 def _most_promising(
     levels: list[Counts], discounts: list[Floats], size: Size, on_promise: bool
 ) -> list[Bools]:
-    gains = kneser.gains(levels, discounts, kneser.estimate_orders(levels, discounts, passes=1))
+    gains = kneser.gains(levels, discounts, passes=1)
     if on_promise:
         gains[-1] = np.maximum(gains[-1], 0) + _PROMISE_OF_AN_OCCURRENCE * (levels[-1].times - 1)
     else:

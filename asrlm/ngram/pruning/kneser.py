@@ -15,6 +15,7 @@ from asrlm.ngram.counts import Counts
 from asrlm.parallel import ordered_map
 from asrlm.text.vocabulary import BOS
 
+_PASSES = 3
 # Along a chain of n-grams that each have one extension, counts shrink until rounding erases them.
 _LEAST_COUNT = 1e-4
 
@@ -33,7 +34,9 @@ class Order(NamedTuple):
     backoff: Floats
 
 
-def estimate_orders(levels: list[Counts], discounts: list[Floats], passes: int = 3) -> list[Order]:
+def estimate_orders(
+    levels: list[Counts], discounts: list[Floats], passes: int = _PASSES
+) -> list[Order]:
     """The orders depend on each other both ways, so they are estimated a few times over."""
     contexts = [1, *(len(level.times) for level in levels)]
     orders = [
@@ -55,8 +58,9 @@ def estimate_orders(levels: list[Counts], discounts: list[Floats], passes: int =
     return orders
 
 
-def gains(levels: list[Counts], discounts: list[Floats], orders: list[Order]) -> list[Floats]:
+def gains(levels: list[Counts], discounts: list[Floats], passes: int = _PASSES) -> list[Floats]:
     """For each order from 2, the log-likelihood that dropping each n-gram would lose."""
+    orders = estimate_orders(levels, discounts, passes)
 
     def of_order(n: int) -> Floats:
         return _gains(levels[n], levels[n - 1], discounts[n], orders[n], orders[n - 1].S)

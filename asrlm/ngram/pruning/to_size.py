@@ -41,7 +41,7 @@ def prune_to_size(levels: list[Counts], discounts: list[Floats], size: Size) -> 
             levels = repeated
     start = max(size_of(links_of(levels), size), size.limit)
     for limit in np.geomspace(start, size.limit, _ROUNDS + 1)[1:]:
-        gains = kneser.gains(levels, discounts, kneser.estimate_orders(levels, discounts))
+        gains = kneser.gains(levels, discounts)
         levels = restrict(levels, select(links_of(levels), gains, resized(size, limit)))
     return levels
 
