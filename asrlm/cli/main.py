@@ -62,4 +62,4 @@ def main() -> NoReturn:
     status = run(sys.argv[1:])
     with suppress(OSError):
         sys.stdout.flush()
-    os._exit(status)  # Every file is closed, and unloading PyTorch takes a third of a second.
+    os._exit(status)  # Every file is closed, and unloading the libraries only takes time.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Train a 4-gram and an RNNLM, tune them on dev lattices and rescore test lattices.
 # Usage: run.sh [options]
-#   --data DIR          laid out as README.md says (default: $ASRLM_DATA/librispeech)
+#   --data DIR          laid out as docs/recipes.md says (default: $ASRLM_DATA/librispeech)
 # or name your own files, which replace those in DIR:
 #   --text FILE         training text, a sentence a line
 #   --dev-text FILE     held-out text

@@ -9,10 +9,10 @@ from asrlm.ngram.disk.buckets import PIECE
 from asrlm.parallel import thread_count
 from asrlm.text.corpus import MAX_TOKENS
 
-# Measured peaks: Python with Numba's compiler, a thread's buffers, a word with its arrays, and the
-# counts of a token, each for every order.
+# Allowances for Python with Numba's compiler, a thread's buffers, a word with its arrays, and a
+# token's counts at each order. They are estimates: the benchmarks check only their sum.
 _PROGRAM_BYTES, _THREAD_BYTES, _WORD_BYTES, _BYTES_A_TOKEN_AND_ORDER = 230e6, 15e6, 250, 28
-# Beyond this, larger partitions are no faster.
+# Enough that the work done for each word of the vocabulary is a small part of a partition.
 _AMPLE_TOKENS = 1 << 22
 
 

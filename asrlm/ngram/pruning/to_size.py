@@ -14,7 +14,7 @@ from asrlm.ngram.smoothing import counts_of_counts, modified_discounts
 from asrlm.ngram.trie import Level
 
 _ROUNDS = 4
-# With this many times the size left, n-grams of order 3 and up that were seen once never win.
+# With this many times the size left, n-grams of order 3 and up that were seen once go unranked.
 _PLENTY = 2
 
 
