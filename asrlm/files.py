@@ -139,6 +139,13 @@ def write_together(folder: Path, files: Mapping[str, Iterable[bytes]]) -> None:
             stream.flush()
 
 
+def remove_drafts(folder: Path, names: Iterable[str]) -> None:
+    """Remove the unfinished copies of these files that a killed process left."""
+    for name in names:
+        for draft in folder.glob(f".{'[0-9a-f]' * 8}.{name}"):
+            draft.unlink(missing_ok=True)
+
+
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
     if is_stream(path):  # A rename would destroy a device or a named pipe.

@@ -16,12 +16,22 @@ from asrlm.progress import say
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **flags: Any) -> Function:
     """Compile on first use, keep the result on disk, and run without the interpreter lock."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags)
     with suppress(RuntimeError):  # With nowhere to write, each run compiles afresh.
         compiled.enable_caching()
     return compiled
+
+
+def vector_kernel(function: Function, **flags: Any) -> Function:
+    """A kernel that may reorder its sums, to use vector instructions."""
+    return kernel(function, fastmath={"reassoc", "contract", "nsz"}, **flags)
+
+
+def threaded_kernel(function: Function) -> Function:
+    """A vector kernel that spreads its ``prange`` loops over threads. Call one at a time."""
+    return vector_kernel(function, parallel=True)
 
 
 def inner(function: Function) -> Function:

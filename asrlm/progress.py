@@ -11,14 +11,13 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
+def progress_bar(title: str, shown: bool = True) -> Iterator[Callable[[float, str], None]]:
     """Give a function that shows the share done and a remark. Logs are spared the bar."""
     from rich.console import Console
     from rich.progress import Progress, TextColumn
 
     columns = (*Progress.get_default_columns(), TextColumn("{task.fields[remark]}", markup=False))
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
+    hidden = not (shown and sys.stderr.isatty())
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
         task = bar.add_task(title, total=1, remark="")
         yield lambda done, remark: bar.update(task, completed=done, remark=remark)

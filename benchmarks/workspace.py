@@ -44,11 +44,14 @@ class Workspace:
                 stream.writelines(read_chunks(source, 1 << 24))
         return path
 
+    def classes(self, count: int = 2000) -> Path:
+        if not (path := self.work / f"classes-{count}.txt").exists():
+            run([*ASRLM, "cluster", self.text(), "--classes", count, "--passes", 5, "-o", path])
+        return path
+
     def network(self, name: str) -> Path:
-        if not (classes := self.work / "classes.txt").exists():
-            run([*ASRLM, "cluster", TEXT, "--classes", 2000, "--passes", 4, "-o", classes])
         if not (folder := self.work / name).exists():
-            options = (*NETWORKS[name], "--classes", classes, "--max-minutes", self.minutes)
+            options = (*NETWORKS[name], "--classes", self.classes(), "--max-minutes", self.minutes)
             run([*ASRLM, "rnnlm", "train", TEXT, "--dev", DEV_TEXT, *options, "-o", folder])
         return folder
 

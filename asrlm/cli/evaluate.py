@@ -21,12 +21,14 @@ def ppl(
     *,
     lm: list[Path],
     weight: tuple[float, ...] = (),
+    context: bool = False,
+    keep_subwords: bool = False,
     as_json: Annotated[bool, Parameter(name="--json")] = False,
     device: Device = "auto",
     output: Output = None,
     threads: Threads = None,
 ) -> None:
-    """Measure perplexity, with each sentence started afresh.
+    """Measure perplexity per word.
 
     Parameters
     ----------
@@ -34,6 +36,10 @@ def ppl(
         An n-gram file or an RNNLM folder. Repeat it to measure a linear mixture too.
     weight
         The share of each `--lm` in the mixture. By default they are equal.
+    context
+        Carry a network's state from each sentence into the next, rather than start afresh.
+    keep_subwords
+        Count a text's marked subwords, rather than the words that they make.
     as_json
         Write JSON.
     device
@@ -45,14 +51,17 @@ def ppl(
     use_threads(threads)
     protect_inputs(output, *text, *lm)
     corpus = read_corpus(*text)
-    mixture, each = measure_perplexity(corpus, [load_model(path, device) for path in lm], weight)
+    models = [load_model(path, device) for path in lm]
+    mixture, each = measure_perplexity(
+        corpus, models, weight, context=context, keep_subwords=keep_subwords
+    )
     named = list(zip(map(str, lm), each, strict=True))
     for name, result in named:
         if 2 * result.oovs > result.words:
             say(f"{name} lacks most of these words, so its perplexity says little. {_MISMATCH}")
     if as_json:
-        models = [{"lm": name} | asdict(result) for name, result in named]
-        lines = [json.dumps(asdict(mixture) | {"models": models}, indent=2)]
+        listed = [{"lm": name} | asdict(result) for name, result in named]
+        lines = [json.dumps(asdict(mixture) | {"models": listed}, indent=2)]
     else:
         lines = [f"{name}: {result}" for name, result in named]
         lines += [f"mixture: {mixture}"] * (len(lm) > 1)

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from asrlm.cli import classes, evaluate, ngram, rescore, rnnlm
+from asrlm.cli import classes, evaluate, ngram, rescore, rnnlm, subword
 from asrlm.errors import InputError
 from asrlm.progress import say
 
@@ -27,7 +27,11 @@ for command in (ngram.train, ngram.prune, ngram.mix, ngram.convert, ngram.info):
 rnnlm_app = App(name="rnnlm", help="LSTM language models.")
 for command in (rnnlm.train, rnnlm.export):
     rnnlm_app.command(command)
+subword_app = App(name="subword", help="Subword units.")
+for command in (subword.train, subword.apply, subword.join):
+    subword_app.command(command)
 for command in (
+    subword_app,
     ngram_app,
     classes.cluster,
     rnnlm_app,

@@ -1,6 +1,5 @@
 """The commands that make and export RNNLMs."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,8 +7,8 @@ from cyclopts import Parameter
 
 from asrlm.cli.common import Overrides, Texts, Threads
 from asrlm.parallel import use_threads
-from asrlm.progress import say
-from asrlm.rnnlm.options import PRESETS, Preset, RnnlmOptions
+from asrlm.rnnlm.options import RnnlmOptions
+from asrlm.rnnlm.presets import Preset, rnnlm_options
 
 
 class RnnlmOverrides(Overrides, RnnlmOptions):
@@ -22,12 +21,14 @@ def train(
     *,
     dev: Path,
     output: Annotated[Path, Parameter(name=("--output", "-o"))],
-    preset: Preset = "laptop",
+    preset: Preset | None = None,
+    config: Path | None = None,
     options: Annotated[RnnlmOverrides, Parameter(name="*")] = RnnlmOverrides(),
+    resume: bool = False,
     overwrite: bool = False,
     threads: Threads = None,
 ) -> None:
-    """Train a word LSTM with a class softmax.
+    """Train an LSTM on words, subwords or characters.
 
     Parameters
     ----------
@@ -36,16 +37,22 @@ def train(
     output
         Folder for the model.
     preset
-        Sizes and training settings, which other options override. The defaults shown are `laptop`.
+        Sizes and training settings. By default `laptop`, whose values are shown here.
+    config
+        A TOML file of these options, which overrides the preset. Options typed here override both.
+    resume
+        Go on from the folder's checkpoint, if it has one.
     overwrite
         Replace a model that is already in the folder.
     """
     from asrlm import read_corpus, train_rnnlm
 
     use_threads(threads)
-    settings = replace(PRESETS[preset], **options.typed)
-    perplexity = train_rnnlm(read_corpus(*text), read_corpus(dev), output, settings, overwrite)
-    say(f"{output} holds the best model, with dev perplexity {perplexity:.2f}")
+    settings = rnnlm_options(preset, config, **options.typed)
+    dev_text = read_corpus(dev)
+    groups = [[path] for path in text] if settings.weight else [text]
+    corpora = [read_corpus(*paths, mapped=True) for paths in groups]
+    train_rnnlm(corpora, dev_text, output, settings, overwrite, resume)
 
 
 def export(

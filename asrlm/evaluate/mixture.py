@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from asrlm.arrays import Bools, Floats
+from asrlm.arrays import Bools, Floats, Ints
 from asrlm.evaluate.word_scores import own_words, score_words
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.mixing import mixture_shares
@@ -20,7 +20,7 @@ def fit_mixture(corpus: Corpus, models: Sequence[LanguageModel[Any]]) -> list[fl
     Words that no model knows are left out: the share of ``<unk>`` says little about a model.
     """
 
-    def of_known_words(log_probs: Floats, known: Bools) -> Floats:
+    def of_known_words(_: Ints, log_probs: Floats, known: Bools) -> Floats:
         return own_words(log_probs, known)[:, np.logical_or.reduce(known)]
 
     log_probs = np.hstack(list(score_words(corpus, models, of_known_words)))

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from asrlm.arrays import Bools, Floats
+from asrlm.arrays import Bools, Floats, Ints
 from asrlm.evaluate.word_scores import own_words, score_words
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.mixing import mixture_shares
 from asrlm.text.corpus import Corpus
+from asrlm.text.marks import Joiner, shared_mark
+from asrlm.text.vocabulary import BOS, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -36,30 +38,52 @@ def _short(perplexity: float) -> str:
 
 
 def measure_perplexity(
-    corpus: Corpus, models: Sequence[LanguageModel[Any]], weights: Sequence[float] = ()
+    corpus: Corpus,
+    models: Sequence[LanguageModel[Any]],
+    weights: Sequence[float] = (),
+    *,
+    context: bool = False,
+    keep_subwords: bool = False,
 ) -> tuple[Perplexity, list[Perplexity]]:
-    """The perplexity of the models' linear mixture, equal by default, and that of each one."""
+    """The perplexity of the models' linear mixture, equal by default, and that of each one.
+
+    With ``context`` a network carries its state from one sentence into the next. A text in marked
+    subwords is measured by its words, unless ``keep_subwords``.
+    """
     shares = mixture_shares(weights, len(models))
     used = shares > 0
+    mark = shared_mark(corpus.vocabulary.words, (model.vocabulary.mark for model in models))
 
-    def add_up(log_probs: Floats, known: Bools) -> Floats:
+    def add_up(tokens: Ints, log_probs: Floats, known: Bools) -> Floats:
         if len(models) > 1:
             weighted = own_words(log_probs[used], known[used]) + np.log(shares[used])[:, None]
             log_probs = np.vstack([log_probs, np.logaddexp.reduce(weighted)])
             known = np.vstack([known, np.logical_or.reduce(known[used])])
-        return np.array([log_probs.sum(1), (log_probs * known).sum(1), np.count_nonzero(known, 1)])
+        if mark and not keep_subwords:
+            starts = _word_starts(corpus.vocabulary, tokens[tokens != BOS], Joiner(mark))
+            log_probs = np.add.reduceat(log_probs, starts, axis=1)
+            known = np.logical_and.reduceat(known, starts, axis=1)
+        counts = np.full(len(known), known.shape[1]), np.count_nonzero(known, 1)
+        return np.array([log_probs.sum(1), (log_probs * known).sum(1), *counts])
 
-    totals = np.sum(list(score_words(corpus, models, add_up)), axis=0)
-    results = [_summarise(corpus, *sums) for sums in totals.T.tolist()]
+    totals = np.sum(list(score_words(corpus, models, add_up, context)), axis=0)
+    results = [_summarise(corpus.sentence_count, *sums) for sums in totals.T.tolist()]
     return results[-1], results[: len(models)]
 
 
-def _summarise(corpus: Corpus, total: float, total_of_known: float, known: float) -> Perplexity:
-    predicted = corpus.word_count + corpus.sentence_count
+def _word_starts(vocabulary: Vocabulary, predicted: Ints, joiner: Joiner) -> list[int]:
+    """Where each word's tokens start. A mark that stands alone goes with the word before it."""
+    spans = joiner.spans([vocabulary.words[token] for token in predicted.tolist()])
+    return [0, *(part.start for _, part in spans[1:])]
+
+
+def _summarise(
+    sentences: int, total: float, total_of_known: float, predicted: float, known: float
+) -> Perplexity:
     return Perplexity(
         perplexity=float(np.exp(-total / predicted)),
         perplexity_without_oovs=float(np.exp(-total_of_known / known)),
-        words=corpus.word_count,
-        sentences=corpus.sentence_count,
-        oovs=predicted - round(known),
+        words=round(predicted) - sentences,
+        sentences=sentences,
+        oovs=round(predicted - known),
     )

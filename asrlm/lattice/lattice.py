@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from asrlm.arrays import Floats, Ints
+from asrlm.text.marks import Joiner
 
 EPSILON, END = 0, 1
 NON_WORDS = ("<eps>", "</s>")
@@ -43,7 +44,9 @@ class Lattice:
     graph: Floats
     acoustic: Floats
     alignments: Alignments
+    joiner: Joiner | None = None  # Where the words are marked subwords, to be joined in results.
 
     def spell(self, word_ids: Ints) -> tuple[str, ...]:
         """The real words among ``word_ids``."""
-        return tuple(self.words[word] for word in word_ids.tolist() if word > END)
+        tokens = tuple(self.words[word] for word in word_ids.tolist() if word > END)
+        return self.joiner.words(tokens) if self.joiner else tokens

@@ -1,6 +1,7 @@
 """KenLM's binary files, through its own Python module."""
 
 import mmap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,13 @@ class KenlmModel:
         self._step(states, rows, words, after := [self._new_state() for _ in words])
         return after
 
-    def score_text(self, tokens: Ints) -> Floats:
+    def take(self, states: list[Any], rows: Ints) -> list[Any]:
+        return [states[row] for row in rows.tolist()]
+
+    def join(self, batches: Sequence[list[Any]]) -> list[Any]:
+        return [state for states in batches for state in states]
+
+    def score_text(self, tokens: Ints, context: bool = False) -> Floats:
         log10s, (state,) = [], self.start()
         for word in tokens.tolist():
             before, state = state, self.start()[0]

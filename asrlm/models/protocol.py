@@ -1,5 +1,6 @@
 """What a left-to-right language model offers. All scores are natural logs."""
 
+from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
 from asrlm.arrays import Floats, Ints
@@ -40,5 +41,21 @@ class LanguageModel(Protocol[States]):
     def advance(self, states: States, rows: Ints, words: Ints) -> States:
         """A new batch, with a row for each of those histories followed by its word."""
 
-    def score_text(self, tokens: Ints) -> Floats:
-        """The log-probability of each token but ``<s>`` in whole sentences, each started afresh."""
+    def take(self, states: States, rows: Ints) -> States:
+        """A new batch of those rows."""
+
+    def join(self, batches: Sequence[States]) -> States:
+        """One batch of all their rows, in order."""
+
+    def score_text(self, tokens: Ints, context: bool = False) -> Floats:
+        """The log-probability of each token but ``<s>`` in whole sentences.
+
+        Each starts afresh, unless ``context`` asks a model that can to remember those before.
+        """
+
+
+class PieceModel(LanguageModel[States], Protocol[States]):
+    """A model whose units may be sentencepiece's, where only the next unit shows a word's end."""
+
+    def score_word_ends(self, tokens: Ints, context: bool = False) -> Floats:
+        """In place of each token's score in ``score_text``, that of any which opens a word."""

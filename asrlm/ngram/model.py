@@ -1,6 +1,7 @@
 """A back-off n-gram model that scores in batches."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ import numpy as np
 from asrlm.arrays import Floats, Ints
 from asrlm.ngram.queries import score_sequences, step_all
 from asrlm.ngram.trie import NO_NODE, Trie, child_counts
+from asrlm.ngram.word_sets import score_set
 from asrlm.text.vocabulary import BOS, EOS, UNK, Vocabulary
 
 LN_10 = math.log(10)
@@ -80,9 +82,19 @@ class NgramModel:
         step_all(self.trie, advanced := states[rows], words)
         return advanced
 
-    def score_text(self, tokens: Ints) -> Floats:
+    def take(self, states: Ints, rows: Ints) -> Ints:
+        return states[rows]
+
+    def join(self, batches: Sequence[Ints]) -> Ints:
+        return np.concatenate(batches)
+
+    def score_text(self, tokens: Ints, context: bool = False) -> Floats:
         is_first = tokens == BOS
         return score_sequences(self.trie, tokens, is_first)[~is_first]
+
+    def score_word_ends(self, tokens: Ints, context: bool = False) -> Floats:
+        chosen = self.vocabulary.opens_word & (np.arange(len(self.vocabulary)) != BOS)
+        return score_set(self.trie, tokens, self.start()[0], chosen)[tokens != BOS]
 
 
 def unknown_penalty(unigrams: Floats) -> float:

@@ -12,6 +12,7 @@ from asrlm.lattice.paths import best_path
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.model import NgramModel
 from asrlm.rescore.options import RescoreOptions
+from asrlm.text.marks import find_mark
 
 _WORDS_TO_JUDGE_VOCABULARY = 20
 _WORDS_TO_JUDGE_OLD_LM = 100
@@ -75,9 +76,16 @@ class _BestPath(NamedTuple):
 def _check_vocabulary(
     name: str, model: LanguageModel[Any], words: list[str], offered: set[str]
 ) -> None:
-    unknown = list(compress(words, ~model.vocabulary.knows(words)))
+    mark = find_mark(offered) if len(offered) >= _WORDS_TO_JUDGE_VOCABULARY else None
+    require(
+        mark in (None, model.vocabulary.mark),
+        f"the lattices are in subwords marked by {mark}, but {name} is not. "
+        "Train it on text that is split as the decoder's was.",
+    )
+    lacking = set(compress(offered, ~model.vocabulary.knows(list(offered))))
+    unknown = [word for word in words if word in lacking]
     mostly = len(words) >= _WORDS_TO_JUDGE_VOCABULARY and 2 * len(unknown) > len(words)
-    wholly = len(offered) > 2 and not model.vocabulary.knows(list(offered)).any()
+    wholly = len(offered) > 2 and lacking == offered
     if not unknown or not (mostly or wholly):
         return
     lower, upper = (

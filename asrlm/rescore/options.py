@@ -36,6 +36,8 @@ class RescoreOptions:
     """Most word sequences alive in a lattice at each step. By default 12, or 48 at beam 6."""
     merge_words: int = 3
     """Hypotheses that meet at a node merge if this many of their last words agree."""
+    keep_subwords: bool = False
+    """Leave a lattice's marked subwords as they are, rather than join them into words."""
     device: Device = "auto"
     """Where networks run. `auto` takes CUDA if there is one."""
 

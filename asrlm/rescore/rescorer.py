@@ -16,6 +16,7 @@ from asrlm.rescore.first_pass import FirstPass
 from asrlm.rescore.neural_pass import neural_pass
 from asrlm.rescore.options import RescoreOptions
 from asrlm.rescore.scored import Hypothesis, ScoredLattice, coefficients
+from asrlm.text.marks import Joiner, shared_mark
 
 Result = TypeVar("Result")
 AnyLattice = TypeVar("AnyLattice", Lattice, ScoredLattice)
@@ -88,7 +89,12 @@ class Rescorer:
     def _checked(self, batches: Iterable[list[Lattice]]) -> Iterator[list[Lattice]]:
         for batch in batches:
             self._fit.check(batch)
-            yield batch
+            yield batch if self.options.keep_subwords else list(map(self._with_joiner, batch))
+
+    def _with_joiner(self, lattice: Lattice) -> Lattice:
+        mark = shared_mark(lattice.words, (model.vocabulary.mark for model in self.models))
+        silence = frozenset(self.options.silence)
+        return replace(lattice, joiner=Joiner(mark, silence)) if mark else lattice
 
     def _search(
         self, batch: list[Lattice], first_pass: FirstPass, options: RescoreOptions

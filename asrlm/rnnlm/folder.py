@@ -1,12 +1,13 @@
 """An RNNLM on disk: a description, a vocabulary and weights. Nothing is pickled."""
 
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.torch
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 
 from asrlm.errors import InputError, require
 from asrlm.files import write_together
@@ -15,43 +16,49 @@ from asrlm.rnnlm.model import RnnModel
 from asrlm.rnnlm.network import Network
 from asrlm.rnnlm.precision import choose_device
 from asrlm.rnnlm.word_classes import WordClasses
+from asrlm.text.marks import WORD_START
+from asrlm.text.units import Units, units_named
 from asrlm.text.vocabulary import SPECIAL_WORDS, Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION, VOCABULARY, WEIGHTS = "model.json", "vocabulary.txt", "weights.safetensors"
+SUBWORDS = "subwords.model"
 
 
-def check_destination(folder: Path, overwrite: bool) -> None:
-    """Fail before training, rather than at its first checkpoint."""
-    taken = any((folder / name).exists() for name in (DESCRIPTION, VOCABULARY, WEIGHTS))
-    require(overwrite or not taken, f"{folder} already holds a model. --overwrite replaces it.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}.") from None
+def holds_model(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (DESCRIPTION, VOCABULARY, WEIGHTS))
 
 
 def save_rnnlm(
     folder: Path, network: Network, dev_perplexity: float, training: dict[str, Any]
 ) -> None:
     """Replace the model's files once all are written. ``training`` is a record for people."""
+    units = network.words.vocabulary.units
     description = {
         "format": "asrlm-rnnlm",
         "version": FORMAT_VERSION,
+        "units": str(units),
         "embedding": network.lstm.input_size,
         "cells": network.lstm.hidden_size,
         "softmax": network.softmax,
         "dev_perplexity": dev_perplexity,
         "training": training,
     }
-    words = network.words
-    rows = zip(words.vocabulary.words, words.class_of.tolist(), words.counts.tolist(), strict=True)
     contents = {
         DESCRIPTION: (json.dumps(description, indent=2, default=str) + "\n").encode(),
-        VOCABULARY: "".join(f"{word} {number} {count}\n" for word, number, count in rows).encode(),
-        WEIGHTS: safetensors.torch.save(network.state_dict()),
+        VOCABULARY: format_vocabulary(network.words),
     }
+    if units.mark == WORD_START:
+        contents[SUBWORDS] = units.stored
+    weights = {name: tensor.cpu() for name, tensor in network.state_dict().items()}
+    contents[WEIGHTS] = safetensors.torch.save(weights, {"words": _checksum(network.words)})
     write_together(folder, {name: [content] for name, content in contents.items()})
+
+
+def _checksum(words: WordClasses) -> str:
+    """Ties weights to their classes and units, as a kill may leave two models' files together."""
+    classes = words.class_of.astype("<i8").tobytes()
+    return str(zlib.crc32(classes + words.vocabulary.units.stored))
 
 
 def load_rnnlm(folder: Path, device: Device = "auto", exact: bool = False) -> RnnModel:
@@ -73,15 +80,21 @@ def load_network(folder: Path) -> tuple[Network, float]:
             description["version"] <= FORMAT_VERSION,
             f"{folder} was written by a newer asrlm. Upgrade to open it.",
         )
-        shape = description["embedding"], description["cells"], description["softmax"]
+        softmax, kind = description["softmax"], description.get("units", "word")
         dev_perplexity = float(description["dev_perplexity"])
+        reading = SUBWORDS
+        units = units_named(kind if kind in ("word", "char") else folder / SUBWORDS)
         reading = VOCABULARY
-        network = Network(_parse_vocabulary((folder / VOCABULARY).read_bytes()), *shape)
+        words = parse_vocabulary((folder / VOCABULARY).read_bytes(), units)
         reading = WEIGHTS
-        weights = safetensors.torch.load_file(folder / WEIGHTS)
+        with safe_open(folder / WEIGHTS, "pt") as file:
+            weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            belongs = (file.metadata() or {}).get("words") in (None, _checksum(words))
         reading = f"{VOCABULARY} or {DESCRIPTION}"
-        network.load_state_dict(weights, assign=True)
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError):
+        if not belongs:
+            raise ValueError
+        network = Network(words, softmax, weights)
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError):
         raise InputError(
             f"{folder}: {reading} is missing, truncated or from another model. "
             "Copy the whole folder again."
@@ -89,10 +102,15 @@ def load_network(folder: Path) -> tuple[Network, float]:
     return network, dev_perplexity
 
 
-def _parse_vocabulary(content: bytes) -> WordClasses:
+def format_vocabulary(words: WordClasses) -> bytes:
+    rows = zip(words.vocabulary.words, words.class_of.tolist(), words.counts.tolist(), strict=True)
+    return "".join(f"{word} {number} {count}\n" for word, number, count in rows).encode()
+
+
+def parse_vocabulary(content: bytes, units: Units) -> WordClasses:
     fields = content.split()
     words = tuple(map(bytes.decode, fields[0::3]))
     class_of, counts = (np.array(list(map(int, fields[column::3]))) for column in (1, 2))
     if words[: len(SPECIAL_WORDS)] != SPECIAL_WORDS or len(fields) % 3:
         raise ValueError
-    return WordClasses(Vocabulary(words), class_of, counts)
+    return WordClasses(Vocabulary(words, units), class_of, counts)

@@ -32,6 +32,8 @@ def export_to_kaldi(
 ) -> None:
     """Write the RNNLM in ``model`` for Kaldi, with the word ids of the symbol table ``words``."""
     network, _ = load_network(Path(model))
+    units = network.words.vocabulary.units
+    require(units.are_words, f"Kaldi cannot split words into the {units} units of {model}.")
     require(
         network.softmax != "class",
         f"Kaldi cannot run {model}, whose softmax predicts within classes. "

@@ -1,5 +1,6 @@
 """A trained network as a language model: batches of histories, advanced a word at a time."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +15,9 @@ from asrlm.rnnlm.precision import linear_map, use_own_threads
 from asrlm.text.corpus import sentence_spans
 from asrlm.text.vocabulary import BOS, EOS
 
-_SENTENCES_PER_BATCH = 256
+_Scorer = Callable[[Tensor, Ints, Ints], Floats]
+
+_WORDS_AT_ONCE = 4096
 _MOST_LOGITS = 1 << 22
 
 
@@ -50,16 +53,8 @@ class RnnModel:
     def start(self) -> RnnStates:
         return self._start
 
-    @torch.inference_mode()
     def score(self, states: RnnStates, rows: Ints, words: Ints) -> Floats:
-        use_own_threads()
-        output, log_probs = self._network.output, np.empty(len(words), np.float32)
-        for part in slices(0, len(states.hidden), 1 + _MOST_LOGITS // len(output.head)):
-            if len(own := np.flatnonzero((part.start <= rows) & (rows < part.stop))):
-                head_output = self._head(states.hidden[part])
-                asked = self._indices(rows[own] - part.start), self._indices(words[own])
-                log_probs[own] = output.log_prob(head_output, *asked).cpu().numpy()
-        return log_probs
+        return self._score(states.hidden, rows, words)
 
     @torch.inference_mode()
     def advance(self, states: RnnStates, rows: Ints, words: Ints) -> RnnStates:
@@ -74,24 +69,70 @@ class RnnModel:
             self._step(gates, words[part], RnnStates(after.hidden[part], after.cell[part]))
         return after
 
-    def score_text(self, tokens: Ints) -> Floats:
+    def take(self, states: RnnStates, rows: Ints) -> RnnStates:
+        return RnnStates(*(part.index_select(0, self._indices(rows)) for part in states))
+
+    def join(self, batches: Sequence[RnnStates]) -> RnnStates:
+        return RnnStates(*map(torch.cat, zip(*batches, strict=True)))
+
+    def score_text(self, tokens: Ints, context: bool = False) -> Floats:
+        return self._read_text(tokens, context, self._score)
+
+    def score_word_ends(self, tokens: Ints, context: bool = False) -> Floats:
+        return self._read_text(tokens, context, self._score_word_ends)
+
+    @torch.inference_mode()
+    def _score(self, hidden: Tensor, rows: Ints, words: Ints) -> Floats:
+        use_own_threads()
+        output, log_probs = self._network.output, np.empty(len(words), np.float32)
+        for part in slices(0, len(hidden), 1 + _MOST_LOGITS // len(output.head)):
+            if len(own := np.flatnonzero((part.start <= rows) & (rows < part.stop))):
+                head_output = self._head(hidden[part])
+                asked = self._indices(rows[own] - part.start), self._indices(words[own])
+                log_probs[own] = output.log_prob(head_output, *asked).cpu().numpy()
+        return log_probs
+
+    @torch.inference_mode()
+    def _score_word_ends(self, hidden: Tensor, rows: Ints, _: Ints) -> Floats:
+        opening = self._indices(np.flatnonzero(self.vocabulary.opens_word))
+        totals = [
+            self._network.output.distribution(self._head(part))[:, opening].logsumexp(dim=1)
+            for part in hidden.split(1 + _MOST_LOGITS // len(self.vocabulary))
+        ]
+        return torch.cat(totals).cpu().numpy()[rows]
+
+    def _read_text(self, tokens: Ints, context: bool, score: _Scorer) -> Floats:
+        if context:
+            return self._read_on(tokens, score)
         log_probs = np.zeros(len(tokens))
         starts, lengths = sentence_spans(tokens)
         starts = starts[np.argsort(lengths, kind="stable")]  # So that a batch ends together.
-        batches = (starts[part] for part in slices(0, len(starts), _SENTENCES_PER_BATCH))
-        list(ordered_map(partial(self._score_sentences, tokens, log_probs), batches))
+        batches = (starts[part] for part in slices(0, len(starts), self._rows_at_once))
+        list(ordered_map(partial(self._read_sentences, tokens, score, log_probs), batches))
         return log_probs[tokens != BOS]
 
-    def _score_sentences(self, tokens: Ints, log_probs: Floats, starts: Ints) -> None:
+    def _read_sentences(self, tokens: Ints, score: _Scorer, results: Floats, starts: Ints) -> None:
         states, rows, positions = self.start(), np.zeros(len(starts), np.int64), starts + 1
         while True:
             words = tokens[positions]
-            log_probs[positions] = self.score(states, rows, words)
+            results[positions] = score(states.hidden, rows, words)
             if not (going_on := words != EOS).any():
                 return
             states = self.advance(states, rows[going_on], words[going_on])
             positions = positions[going_on] + 1
             rows = np.arange(len(positions))
+
+    @torch.inference_mode()
+    def _read_on(self, tokens: Ints, score: _Scorer) -> Floats:
+        """Read the text as one sequence, in which ``<s>`` follows each sentence's last word."""
+        use_own_threads()
+        inputs, targets = tokens[tokens != EOS], tokens[tokens != BOS]
+        results, state = np.empty(len(targets)), None
+        for part in slices(0, len(inputs), _WORDS_AT_ONCE):
+            vectors = self._network.embedding[self._indices(inputs[part])]
+            hidden, state = self._network.lstm(vectors, state)
+            results[part] = score(hidden, np.arange(len(hidden)), targets[part])
+        return results
 
     def _step(self, gates: Tensor, words: Ints, states: RnnStates) -> None:
         """Finish an LSTM step in place. ``gates`` has the recurrent part."""

@@ -1,56 +1,87 @@
-"""The options of RNNLM training, and the presets."""
+"""The options of RNNLM training."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from asrlm.classes.options import MAX_CLASSES
 from asrlm.errors import require
+from asrlm.parallel import Device
 
-Preset = Literal["laptop", "aalto-word"]
 Softmax = Literal["class", "class-unigram", "full"]
+
+_MOST_WIDTH = 1 << 14
 
 
 @dataclass(frozen=True, kw_only=True)
 class RnnlmOptions:
     """The defaults are the ``laptop`` preset."""
 
+    units: Literal["word", "char", "subword"] | Path = "word"
+    """`word`, `char`, a sentencepiece model, or `subword` to learn one from the text."""
+    subword_count: int = 8000
+    """Number of units that `--units subword` learns."""
+    vocab_size: int = 100_000
+    """Most words or units to keep, by frequency. The others become `<unk>`."""
     embedding: int = 256
     """Width of the word vectors."""
     cells: int = 512
     """Number of LSTM cells."""
-    vocab_size: int = 100_000
-    """Most words to keep, by frequency. The others become `<unk>`."""
     softmax: Softmax = "class"
     """`class` predicts a class and a word in it. `class-unigram` shares a class by counts."""
+    tied: bool = True
+    """Read and predict words with the same vectors. `--tied=false` gives each side its own."""
     classes: Path | None = None
-    """A file from `asrlm cluster`. Without it the words are clustered first."""
+    """A file of word classes. Without it the words are clustered first."""
     class_count: int = 1000
     """Number of classes to cluster into."""
+    init_from: Path | None = None
+    """A model to adapt. It gives the units, words, classes and sizes."""
+    weight: tuple[float, ...] = ()
+    """The share of each text among the words seen. By default they count by their sizes."""
     optimizer: Literal["adamw", "adagrad"] = "adamw"
     """How the weights are updated."""
     learning_rate: float = 0.005
     """The highest rate. It falls to zero by the end, and halves when dev perplexity stalls."""
+    weight_decay: float = 0.4
+    """At the highest learning rate, weights shrink by a factor of e in 1 / this many epochs."""
     dropout: float = 0.4
     """Share of the LSTM's inputs and outputs to drop."""
+    recurrent_dropout: float = 0.2
+    """Share of its recurrent inputs to drop."""
     dropout_ramp: int = 4
-    """Epochs over which dropout rises from zero, since text that is new cannot be overfitted."""
+    """Epochs over which dropout and decay rise from zero, as new text cannot be overfitted."""
+    passage: float = 3.0
+    """Mean number of sentences over which the state is carried. With 1 each starts afresh."""
     batch_size: int = 64
-    """Sequences in a batch. A corpus too small to fill 50 batches gets fewer."""
+    """Sequences in a batch, for each process. A corpus too small to fill 50 batches gets fewer."""
     sequence_length: int = 24
-    """Words in each sequence of a batch."""
+    """Words or units in each sequence of a batch."""
     epochs: int | None = None
     """Most passes over the text. By default enough to see 50 million words, up to 20."""
     max_minutes: float | None = None
     """Fit clustering and the whole learning-rate schedule into this time."""
     seed: int = 0
     """Seed of the random numbers."""
+    device: Device = "auto"
+    """Where to train. `auto` takes CUDA if there is one."""
 
     def __post_init__(self) -> None:
-        sizes = ("embedding", "cells", "vocab_size", "class_count", "batch_size", "sequence_length")
-        for name in (*sizes, "learning_rate", "epochs", "max_minutes"):
+        object.__setattr__(self, "weight", tuple(self.weight))
+        sizes = ("embedding", "cells", "vocab_size", "class_count", "subword_count")
+        others = ("batch_size", "sequence_length", "learning_rate", "epochs", "max_minutes")
+        for name in (*sizes, *others):
             value = getattr(self, name)
-            require(value is None or value > 0, f"--{name.replace('_', '-')} must be above 0.")
+            require(value is None or value > 0, f"{flag(name)} must be above 0.")
+        for name in ("embedding", "cells", "sequence_length"):
+            require(getattr(self, name) <= _MOST_WIDTH, f"{flag(name)} is at most {_MOST_WIDTH}.")
+        for name in ("dropout", "recurrent_dropout"):
+            require(0 <= getattr(self, name) < 1, f"{flag(name)} must be at least 0 and below 1.")
+        for name in ("dropout_ramp", "weight_decay", "seed"):
+            require(0 <= getattr(self, name) < 2**32, f"{flag(name)} must be from 0 to 2^32.")
+        require(self.passage >= 1, "--passage must be at least 1.")
+        require(all(0 < w < math.inf for w in self.weight), "each --weight must be above 0.")
         require(self.class_count <= MAX_CLASSES, f"--class-count must be at most {MAX_CLASSES}.")
         require(not (self.classes and self.softmax == "full"), "--softmax full takes no --classes.")
         require(
@@ -59,22 +90,7 @@ class RnnlmOptions:
             ),
             "--classes takes a file here. The number of classes is --class-count.",
         )
-        require(0 <= self.dropout < 1, "--dropout must be at least 0 and below 1.")
-        require(min(self.dropout_ramp, self.seed) >= 0, "--dropout-ramp and --seed start at 0.")
 
 
-PRESETS: dict[Preset, RnnlmOptions] = {
-    "laptop": RnnlmOptions(),
-    "aalto-word": RnnlmOptions(
-        embedding=300,
-        cells=1500,
-        class_count=2000,
-        optimizer="adagrad",
-        learning_rate=0.1,
-        dropout=0.2,
-        dropout_ramp=0,
-        batch_size=32,
-        sequence_length=25,
-        epochs=15,
-    ),
-}
+def flag(field: str) -> str:
+    return f"--{field.replace('_', '-')}"

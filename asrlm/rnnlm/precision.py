@@ -1,7 +1,6 @@
 """The fastest arithmetic for this processor. A wrong choice can be ten times slower than fp32."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from functools import partial
 
 import torch
@@ -17,6 +16,7 @@ _ZERO_POINT = 128
 _STEPS_PER_UNIT = 127
 # oneDNN compiles and keeps code for every shape that it meets, so it should meet few.
 _ROW_MULTIPLE = 16
+_GPU_MULTIPLE = 8
 
 
 def _processor_has(*features: str) -> bool:
@@ -35,9 +35,35 @@ def use_own_threads() -> None:
         torch.set_num_threads(thread_count())
 
 
-def training_precision() -> AbstractContextManager[object]:
-    """Run a forward pass in bf16, if the processor has instructions for it."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=_processor_has("avx512_bf16", "amx_bf16"))
+def training_dtype(device: torch.device) -> torch.dtype:
+    """bf16, if the device has instructions for it."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = _processor_has("avx512_bf16", "amx_bf16")
+    return torch.bfloat16 if native else torch.float32
+
+
+def aligned(matrix: Tensor) -> Tensor:
+    """``matrix`` with zeros up to the sizes that a GPU's matrix units need."""
+    rows, columns = (-size % _GPU_MULTIPLE for size in matrix.shape)
+    return functional.pad(matrix, (0, columns, 0, rows)) if rows or columns else matrix
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """``inputs @ weight.T + bias``, for matrices."""
+    if weight.is_cpu:
+        return functional.linear(inputs, weight, bias)
+    product = functional.linear(aligned(inputs), aligned(weight))[: len(inputs), : len(weight)]
+    return product if bias is None else product + bias
+
+
+def repeated_product(weight: Tensor, rows: int) -> Product:
+    """The function ``x @ weight.T`` on a processor, for many ``x`` of that many rows."""
+    if not torch.backends.mkldnn.is_available():
+        return partial(functional.linear, weight=weight)
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), rows)
+    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, packed, None, "none", [], "")
 
 
 def linear_map(weight: Tensor, bias: Tensor | None, exact: bool) -> Product:

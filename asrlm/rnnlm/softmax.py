@@ -6,11 +6,13 @@ One dense layer, ``head``, turns a hidden state into all that the output needs.
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from asrlm.arrays import Floats, Ints, offsets
-from asrlm.rnnlm.ragged import RaggedProduct
+from asrlm.arrays import Floats, Ints
+from asrlm.rnnlm.within_class import log_shares, log_shares_by_mask
 from asrlm.rnnlm.word_classes import WordClasses
+from asrlm.text.vocabulary import BOS
+
+_MOST_MASKED_LOGITS = 1 << 26
 
 
 class ClassUnigramSoftmax(nn.Module):
@@ -25,35 +27,29 @@ class ClassUnigramSoftmax(nn.Module):
         self.head = nn.Parameter(torch.empty(self.class_count + query_width, cells))
         self.head_bias = nn.Parameter(torch.empty(self.class_count + query_width))
         self.class_of = _buffer(words.class_of)
-        self.class_log_prior = _buffer(np.log(words.class_unigram, dtype=np.float32))
         self.log_share_of_class = _buffer(np.log(words.share_of_class, dtype=np.float32))
-
-    @torch.no_grad()
-    def initialise(self) -> None:
-        """Draw small weights, and set the biases to predict the unigram distribution."""
-        bound = self.head.shape[1] ** -0.5
-        self.head.uniform_(-bound, bound)
-        self.head_bias.zero_()[: self.class_count] = self.class_log_prior
-
-    def word_tables(self) -> list[nn.Parameter]:
-        return []
-
-    def forward(self, hidden: Tensor, words: Tensor) -> Tensor:
-        """The log-probability of one word for each row of ``hidden``."""
-        head_output = functional.linear(hidden, self.head, self.head_bias)
-        with torch.autocast(hidden.device.type, enabled=False):
-            return self.log_prob(head_output, torch.arange(len(words), device=words.device), words)
 
     def log_prob(self, head_output: Tensor, rows: Tensor, words: Tensor) -> Tensor:
         """The log-probability of each of ``words`` after the history in the matching row."""
-        logits, queries = head_output.split_with_sizes(
-            [self.class_count, len(self.head) - self.class_count], dim=1
-        )
-        of_class = logits.log_softmax(dim=1, dtype=torch.float32)[rows, self.class_of[words]]
-        return of_class + self._within_class(queries, rows, words)
+        of_classes, queries = self._split(head_output)
+        return of_classes[rows, self.class_of[words]] + self._within_class(queries, rows, words)
+
+    def distribution(self, head_output: Tensor) -> Tensor:
+        """The log-probability of every word, in a row for each history."""
+        of_classes, queries = self._split(head_output)
+        log_probs = of_classes[:, self.class_of] + self._within_every_class(queries)
+        log_probs[:, BOS] = -torch.inf
+        return log_probs
+
+    def _split(self, head_output: Tensor) -> tuple[Tensor, Tensor]:
+        logits, queries = head_output.tensor_split([self.class_count], dim=1)
+        return logits.log_softmax(dim=1), queries
 
     def _within_class(self, queries: Tensor, rows: Tensor, words: Tensor) -> Tensor:
         return self.log_share_of_class[words]
+
+    def _within_every_class(self, queries: Tensor) -> Tensor:
+        return self.log_share_of_class
 
 
 class ClassSoftmax(ClassUnigramSoftmax):
@@ -66,37 +62,22 @@ class ClassSoftmax(ClassUnigramSoftmax):
     def __init__(self, words: WordClasses, cells: int, query_width: int) -> None:
         super().__init__(words, cells, query_width)
         self.words = nn.Parameter(torch.empty(len(words.vocabulary), query_width + 1))
-        members = words.predicted[np.argsort(words.class_of[words.predicted], kind="stable")]
-        sizes = np.bincount(words.class_of[members])
-        place = np.zeros(len(words.vocabulary), np.int64)
-        place[members] = np.arange(len(members)) - np.repeat(offsets(sizes)[:-1], sizes)
-        self.members, self.first_member = _buffer(members), _buffer(offsets(sizes))
-        self.class_size, self.place_in_class = _buffer(sizes), _buffer(place)
-
-    @torch.no_grad()
-    def initialise(self) -> None:
-        super().initialise()
-        self.words.uniform_(-0.05, 0.05)
-        self.words[:, -1] = self.log_share_of_class
-
-    def word_tables(self) -> list[nn.Parameter]:
-        return [self.words]
+        self._members = words.members
 
     def _within_class(self, queries: Tensor, rows: Tensor, words: Tensor) -> Tensor:
-        # Each class is scored once for a history, and for all of them while it is in the cache.
-        pairs, pair_of = (self.class_of[words] * len(queries) + rows).unique(return_inverse=True)
-        pair_class, pair_row = pairs // len(queries), pairs % len(queries)
-        sizes = self.class_size[pair_class]
-        first = functional.pad(sizes.cumsum(0), (1, 0))
-        owner = torch.repeat_interleave(sizes)
-        shift = self.first_member[pair_class] - first[:-1]
-        members = self.members[shift[owner] + torch.arange(len(owner), device=owner.device)]
-        queries = functional.pad(queries.float(), (0, 1), value=1.0).index_select(0, pair_row)
-        logits = RaggedProduct.apply(queries, self.words, first, owner, members)
+        if queries.is_cpu:
+            arrays = (tensor.numpy() for tensor in (self.words, queries.contiguous(), rows, words))
+            return torch.from_numpy(log_shares(self._members, *arrays))
+        size = 1 + _MOST_MASKED_LOGITS // len(self.words)
+        parts = zip(queries[rows].split(size), words.split(size), strict=True)
+        return torch.cat([log_shares_by_mask(self.class_of, self.words, *part) for part in parts])
 
-        peak = torch.segment_reduce(logits.detach(), "max", lengths=sizes, unsafe=True)
-        total = torch.zeros_like(peak).index_add(0, owner, (logits - peak[owner]).exp())
-        return logits[first[pair_of] + self.place_in_class[words]] - (peak + total.log())[pair_of]
+    def _within_every_class(self, queries: Tensor) -> Tensor:
+        logits = torch.addmm(self.words[:, -1:], self.words[:, :-1], queries.T)
+        group = self.class_of % (self.class_count + 1)  # `<s>` gets one of its own.
+        peak = logits.new_full((self.class_count + 1, len(queries)), -torch.inf)
+        logits -= peak.scatter_reduce_(0, group[:, None].expand_as(logits), logits, "amax")[group]
+        return (logits - torch.zeros_like(peak).index_add_(0, group, logits.exp()).log_()[group]).T
 
 
 def _buffer(array: Floats | Ints) -> Tensor:

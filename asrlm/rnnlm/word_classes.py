@@ -4,14 +4,22 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.arrays import Floats, Ints
-from asrlm.text.corpus import Corpus
+from asrlm.arrays import Floats, Ints, offsets
 from asrlm.text.vocabulary import BOS, EOS, UNK, Vocabulary
 
 NO_CLASS = -1
+
+
+class Members(NamedTuple):
+    """The words of class ``c`` are ``words[first[c]:first[c + 1]]``."""
+
+    class_of: Ints
+    first: Ints
+    words: Ints
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,12 @@ class WordClasses:
     @property
     def predicted(self) -> Ints:
         return np.flatnonzero(self.class_of != NO_CLASS)
+
+    @property
+    def members(self) -> Members:
+        classes = self.class_of[self.predicted]
+        by_class = self.predicted[np.argsort(classes, kind="stable")]
+        return Members(self.class_of, offsets(np.bincount(classes)), by_class)
 
     @property
     def hidden_share(self) -> Floats:
@@ -60,12 +74,12 @@ class WordClasses:
         return self.unigram / self.class_unigram[self.class_of]
 
 
-def assign_classes(corpus: Corpus, classes: Mapping[str, int]) -> WordClasses:
+def assign_classes(vocabulary: Vocabulary, counts: Ints, classes: Mapping[str, int]) -> WordClasses:
     """``</s>`` and ``<unk>`` get a class each, and words that ``classes`` lacks share another."""
     unlisted, end, unknown = -1, -2, -3
-    labels = [classes.get(word, unlisted) for word in corpus.vocabulary.words]
+    labels = [classes.get(word, unlisted) for word in vocabulary.words]
     labels[BOS], labels[EOS], labels[UNK] = end, end, unknown
     number_of = {label: number for number, label in enumerate(dict.fromkeys(labels))}
     class_of = np.array([number_of[label] for label in labels], np.int64)
     class_of[BOS] = NO_CLASS
-    return WordClasses(corpus.vocabulary, class_of, corpus.counts)
+    return WordClasses(vocabulary, class_of, counts)

@@ -1,6 +1,7 @@
 """Text as one array of word ids."""
 
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -35,7 +36,7 @@ class Corpus:
 
     @cached_property
     def sentence_count(self) -> int:
-        return int(np.count_nonzero(self.tokens == EOS))
+        return int(self.counts[EOS])
 
     @property
     def word_count(self) -> int:
@@ -64,14 +65,32 @@ def check_token_count(count: float) -> None:
     require(count <= MAX_TOKENS, "the text passes the limit of 2 billion tokens. Use --memory.")
 
 
-def read_corpus(*paths: PathLike) -> Corpus:
-    """Read text files that have a sentence a line."""
+def read_corpus(*paths: PathLike, mapped: bool = False) -> Corpus:
+    """Read text files that have a sentence a line.
+
+    With ``mapped`` the ids stay in a temporary file, so the text may be larger than the memory.
+    """
     reader, pieces, size = TokenReader(), [], 0
+    if mapped:
+        return Corpus(_map_tokens(reader.read(paths)), reader.vocabulary)
     for tokens in reader.read(paths):
         pieces.append(tokens)
         size += len(tokens)
         check_token_count(size)
     return Corpus(np.concatenate(pieces), reader.vocabulary)
+
+
+def _map_tokens(pieces: Iterator[Ints]) -> Ints:
+    try:
+        with tempfile.TemporaryFile() as file:
+            file.writelines(tokens.data for tokens in pieces)
+            file.flush()
+            return np.asarray(np.memmap(file, np.int32))
+    except OSError as error:
+        raise InputError(
+            f"cannot write word ids in {tempfile.gettempdir()}: {error.strerror}. "
+            "Set TMPDIR to a folder with room for 4 bytes a word."
+        ) from None
 
 
 class TokenReader:

@@ -14,6 +14,7 @@ from asrlm.text.vocabulary import (
     UPPER_CASE_UNK,
     Spelling,
     Vocabulary,
+    are_units,
     split_words,
 )
 
@@ -52,6 +53,7 @@ def choose_vocabulary(
         ids = kept.ids(seen.words)
     if units.are_words:
         return kept, Spelling(np.arange(len(seen) + 1), ids)
-    used = chain.from_iterable(split_words(kept.words, units))
+    split = [kept.words] if are_units(kept.words, units) else split_words(kept.words, units)
+    used = chain.from_iterable(split)
     vocabulary = Vocabulary.of([*used, *units.inventory()], units)
     return vocabulary, vocabulary.spell(kept.subset(ids).words)

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from asrlm.errors import InputError
-from asrlm.files import PathLike, read_chunks
+from asrlm.files import PathLike, read_chunks, write_atomically
+from asrlm.text.marks import WORD_END, WORD_START, Mark
 
-WORD_END = "<w>"
 _CHARACTERS = b"char\n"
 
 
@@ -21,6 +21,11 @@ class Units:
     @property
     def are_words(self) -> bool:
         return not self.stored
+
+    @property
+    def mark(self) -> Mark | None:
+        """What tells where a word starts or ends."""
+        return None if self.are_words else WORD_END if self.stored == _CHARACTERS else WORD_START
 
     def __str__(self) -> str:
         return {b"": "word", _CHARACTERS: "char"}.get(self.stored, "sentencepiece")
@@ -56,6 +61,11 @@ def units_named(name: PathLike) -> Units:
         return Units(_CHARACTERS if str(name) == "char" else b"")
     stored = b"".join(read_chunks(name, 1 << 20))
     return checked_units(stored or b"?", name)
+
+
+def write_units(units: Units, path: PathLike) -> None:
+    with write_atomically(path) as stream:
+        stream.write(units.stored)
 
 
 def checked_units(stored: bytes, source: PathLike) -> Units:

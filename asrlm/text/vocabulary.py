@@ -10,6 +10,7 @@ import numpy as np
 
 from asrlm.arrays import Bools, Ints, offsets
 from asrlm.kernels import kernel
+from asrlm.text.marks import WORD_START, Mark, find_mark
 from asrlm.text.units import Units
 
 UNK, BOS, EOS = 0, 1, 2
@@ -52,7 +53,7 @@ class Vocabulary:
 
     def spell(self, words: Sequence[str]) -> Spelling:
         """Whole words in this vocabulary's units."""
-        if self.units.are_words:
+        if are_units(words, self.units):
             return Spelling(np.arange(len(words) + 1), self.ids(words))
         spelled = split_words(words, self.units)
         sizes = np.array([len(units) for units in spelled], np.int64)
@@ -60,14 +61,29 @@ class Vocabulary:
 
     def knows(self, words: Sequence[str]) -> Bools:
         """Which whole words are no OOVs. A literal ``<unk>`` is none."""
-        if self.units.are_words:
+        if are_units(words, self.units):
             return np.array([word in self._ids for word in words], bool)
         spelled = split_words(words, self.units)
         return np.array([all(map(self.__contains__, units)) for units in spelled], bool)
 
     @cached_property
+    def mark(self) -> Mark | None:
+        """The mark of its subwords, whether it splits words itself or was trained on split text."""
+        return self.units.mark or find_mark(self.words)
+
+    @cached_property
+    def opens_word(self) -> Bools:
+        """For sentencepiece's units: those that show that the word before has ended."""
+        return np.array([w.startswith(WORD_START) or w in SPECIAL_WORDS for w in self.words])
+
+    @cached_property
     def _ids(self) -> dict[str, int]:
         return {UPPER_CASE_UNK: UNK} | dict(zip(self.words, range(len(self)), strict=True))
+
+
+def are_units(tokens: Sequence[str], units: Units) -> bool:
+    """Whether these distinct tokens need no splitting, as they are words or already split."""
+    return units.are_words or find_mark(tokens) == units.mark
 
 
 def split_words(words: Sequence[str], units: Units) -> list[list[str]]:

@@ -39,8 +39,36 @@ def test_finds_the_classes_that_made_the_text():
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a 1\nb x\n", "line 2"), ("a 1\na 2\n", "two classes"), ("", "no classes")],
+    [
+        ("a 1\nb x\n", "line 2"),
+        ("a 1\na 2\n", "two classes"),
+        ("", "no classes"),
+        ("a 1 -2\nb 1\n", "line 2"),
+        ("LMCLASS x\n", "Sphinx"),
+    ],
 )
 def test_bad_class_files_are_named(text, message):
     with saved(text) as path, pytest.raises(InputError, match=message):
         read_classes(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a\t4\n7\t4\nc\t0\n",
+        "a\t4 -0.69\n7\t4 -6.9e-01\nc\t0 0\n",
+        "CLASS-04 0.5 a\nCLASS-04 5e-1 7\nCLASS-00 1 c\n",
+        "4 1 7\n4 1 a\n0 1 c\n",
+    ],
+)
+def test_each_dialect_gives_the_same_classes(text):
+    with saved(text) as path:
+        classes = read_classes(path)
+    assert classes.keys() == {"a", "7", "c"}
+    assert classes["a"] == classes["7"] != classes["c"]
+
+
+def test_theanolms_class_file(data):
+    classes = read_classes(data / "formats/classes/theanolm_srilm_classes.txt")
+    assert (len(classes), len(set(classes.values()))) == (11, 6)
+    assert classes["kaksi"] == classes["</s>"]

@@ -33,6 +33,8 @@ def rescorers(tmp_path_factory):
             asrlm.write_arpa(asrlm.train_ngram(corpus, NgramOptions(order=order)), folder / name)
         else:
             save_rnnlm(folder / name, random_network(corpus, seed=len(name)), 5.0, {})
+    spelled = random_network(corpus_of([["ab", "c", "know"], "cab"]), units="char", tied=True)
+    save_rnnlm(folder / "char-rnn", spelled, 5.0, {})
     options = NgramOptions(order=5, units="char")
     asrlm.write_arpa(
         asrlm.train_ngram(corpus_of([["ab", "c", "known"], "cab"]), options), folder / "char"
@@ -46,7 +48,13 @@ def rescorers(tmp_path_factory):
         )  # Graph costs are random here.
         yield [
             Rescorer(RescoreOptions(lm=[folder / name for name in names], old_lm=old))
-            for names in (["three"], ["three", "char"], ["rnn"], ["rnn", "char", "rnn2"])
+            for names in (
+                ["three"],
+                ["three", "char"],
+                ["rnn"],
+                ["rnn", "char", "rnn2"],
+                ["char-rnn", "rnn"],
+            )
             for old in (None, folder / "old")
         ]
 
@@ -72,7 +80,7 @@ def cases(draw):
     graphs = draw(st.lists(small_lattices(), min_size=1, max_size=3))
     weights = draw(st.lists(st.sampled_from([0.5, 1, 0.2, -0.3, 0]), min_size=3, max_size=3))
     numbers = {"lm_scale": draw(st.integers(1, 15)), "word_penalty": draw(st.integers(-2, 2))}
-    return draw(st.integers(0, 7)), graphs, weights, numbers
+    return draw(st.integers(0, 9)), graphs, weights, numbers
 
 
 def prepare(rescorers, case, **search):
@@ -113,6 +121,12 @@ def test_a_history_is_evaluated_once(rescorers):
     rescorer = Rescorer(replace(rescorers[4].options, **UNLIMITED))
     assert [found.words for found in rescorer.rescore(read(lattice * 3))] == [("a", "b")] * 3
     assert rescorer.states_evaluated == 2
+
+
+def test_words_share_the_states_of_their_common_prefix(rescorers):
+    rescorer = Rescorer(replace(rescorers[8].options, **UNLIMITED))
+    list(rescorer.rescore(sausage([{"know": 0, "known": 0, "knob": 0}])))
+    assert rescorer.states_evaluated == len("know") + len("n") + len("b") + 3  # And each `<w>`.
 
 
 def test_a_noise_that_the_old_lm_knows_keeps_its_cost(rescorers):

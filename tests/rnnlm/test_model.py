@@ -3,14 +3,21 @@ import subprocess
 import sys
 
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from asrlm import measure_perplexity, read_corpus
 from asrlm.rnnlm.folder import load_rnnlm
 from asrlm.rnnlm.model import RnnModel
-from tests.helpers import DEMO, corpus_of, next_word_probabilities, random_network, sentences
+from tests.helpers import (
+    DEMO,
+    DEVICES,
+    corpus_of,
+    next_word_probabilities,
+    plain_log_probs,
+    random_network,
+    sentences,
+)
 
 softmaxes = st.sampled_from(["class", "class-unigram", "full"])
 
@@ -23,41 +30,22 @@ def test_the_softmax_sums_to_one(lines, softmax, exact, history):
     assert next_word_probabilities(model, history).sum() == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize("device", DEVICES)
 @settings(max_examples=30)
-@given(sentences(most=6), softmaxes)
-def test_stepping_equals_the_training_pass(lines, softmax):
+@given(sentences(most=6), softmaxes, st.booleans())
+def test_text_scores_equal_plain_pytorch(device, lines, softmax, context):
     corpus = corpus_of(lines)
-    network, expected = random_network(corpus, softmax), []
+    network, expected, state = random_network(corpus, softmax), [], None
     for words in lines:
-        ids = torch.from_numpy(corpus.vocabulary.ids(["<s>", *words, "</s>"])).long()[:, None]
-        expected += network(ids[:-1], ids[1:])[0].flatten().tolist()
-    scores = RnnModel(network, exact=True).score_text(corpus.tokens)
-    assert list(scores) == pytest.approx(expected, abs=1e-4)
-
-
-def test_sparse_gradients_equal_those_of_a_dense_masked_softmax():
-    output = random_network(corpus_of(["abcdefghij"])).output
-    hidden = torch.randn(40, 10, requires_grad=True)
-    words = torch.randint(2, len(output.words), (40,))
-    wanted = [hidden, output.head, output.words]
-
-    logits, query = (hidden @ output.head.T + output.head_bias).split([output.class_count, 6], 1)
-    of_words = query @ output.words[:, :-1].T + output.words[:, -1]
-    of_words[output.class_of[words, None] != output.class_of] = -torch.inf
-    rows = torch.arange(40)
-    plain = (
-        logits.log_softmax(1)[rows, output.class_of[words]] + of_words.log_softmax(1)[rows, words]
-    )
-
-    fast = output(hidden, words)
-    torch.testing.assert_close(fast, plain)
-    gradients = (torch.autograd.grad(scores.sum(), wanted) for scores in (fast, plain))
-    for ours, expected in zip(*gradients, strict=True):
-        torch.testing.assert_close(ours.to_dense(), expected, atol=1e-4, rtol=1e-4)
+        ids = corpus.vocabulary.ids(["<s>", *words, "</s>"]).tolist()
+        log_probs, state = plain_log_probs(network, ids[:-1], state if context else None)
+        expected += log_probs[range(len(ids) - 1), ids[1:]].tolist()
+    scores = RnnModel(network.to(device), exact=True).score_text(corpus.tokens, context)
+    assert list(scores) == pytest.approx(expected, abs=1e-4 if device == "cpu" else 1e-2)
 
 
 def test_reduced_precision_keeps_perplexity(demo_rnnlm):
-    models = [load_rnnlm(demo_rnnlm, exact=exact) for exact in (False, True)]
+    models = [load_rnnlm(demo_rnnlm, "cpu", exact) for exact in (False, True)]
     _, (fast, exact) = measure_perplexity(read_corpus(DEMO / "test.txt"), models)
     assert fast.perplexity == pytest.approx(exact.perplexity, rel=0.005)
 

@@ -1,0 +1,59 @@
+"""The commands that learn subwords, and split and join text."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from asrlm.cli.common import Output, Texts, protect_inputs
+from asrlm.text.marks import Mark
+from asrlm.text.options import SubwordOptions
+
+KeepIds = Annotated[bool, Parameter(help="Each line starts with an utterance id, which is kept.")]
+
+
+def train(
+    text: Texts,
+    /,
+    *,
+    options: Annotated[SubwordOptions, Parameter(name="*")] = SubwordOptions(),
+    output: Annotated[Path, Parameter(name=("--output", "-o"), help="File for the units.")],
+) -> None:
+    """Learn subword units, as a sentencepiece model."""
+    from asrlm import read_corpus, train_subwords, write_units
+
+    protect_inputs(output, *text)
+    write_units(train_subwords(read_corpus(*text, mapped=True), options), output)
+
+
+def apply(text: Texts, /, *, units: Path, keep_ids: KeepIds = False, output: Output = None) -> None:
+    """Split text into marked units. Models do this themselves, so it is for other tools.
+
+    Parameters
+    ----------
+    units
+        A file from `asrlm subword train`, or `char`.
+    """
+    from asrlm import split_text, units_named
+    from asrlm.files import write_text
+
+    protect_inputs(output, *text, units)
+    loaded = units_named(units)
+    write_text((line for path in text for line in split_text(path, loaded, keep_ids)), output)
+
+
+def join(
+    text: Texts, /, *, mark: Mark = "▁", keep_ids: KeepIds = False, output: Output = None
+) -> None:
+    """Join marked subwords into words.
+
+    Parameters
+    ----------
+    mark
+        `▁` starts a word, `@@` and `+` join a neighbour, and `<w>` stands between words.
+    """
+    from asrlm import join_text
+    from asrlm.files import write_text
+
+    protect_inputs(output, *text)
+    write_text((line for path in text for line in join_text(path, mark, keep_ids)), output)

@@ -1,0 +1,1 @@
+"""Training an RNNLM, on processors or GPUs, in one process or several."""

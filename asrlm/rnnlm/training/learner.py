@@ -1,0 +1,175 @@
+"""The network while it learns: its weights, and the loss of a batch."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from asrlm.arrays import Floats
+from asrlm.rnnlm.network import Network
+from asrlm.rnnlm.options import RnnlmOptions
+from asrlm.rnnlm.precision import linear
+from asrlm.rnnlm.softmax import ClassSoftmax
+from asrlm.rnnlm.training.lstm import Lstm
+from asrlm.rnnlm.training.tables import SparseTable, Table
+from asrlm.rnnlm.word_classes import WordClasses
+from asrlm.text.vocabulary import BOS, EOS
+
+Weights = dict[str, Tensor]
+
+_ALIGNMENT = 64
+
+
+class Masks(NamedTuple):
+    """Dropout, with one mask for all the steps of a row (Gal and Ghahramani 2016)."""
+
+    inputs: Tensor
+    recurrent: Tensor
+    outputs: Tensor
+
+
+class Learner:
+    """The dense weights are views of one vector, ``flat``, so that an update is one operation.
+
+    With tied weights a word's input is its own vector plus its class's, and the same two vectors
+    score it. Class biases are relative to the unigram distribution, which is where they decay to.
+    """
+
+    def __init__(
+        self, words: WordClasses, options: RnnlmOptions, first: Weights, device: torch.device
+    ) -> None:
+        self.words, self._softmax, self._width = words, options.softmax, options.embedding
+        table = SparseTable if device.type == "cpu" else Table
+        self.tables = {
+            name: table(first[name].to(device, copy=True), words)
+            for name in ("embedding", "words")
+            if name in first
+        }
+        self._shapes = {
+            name: first[name].shape for name in sorted(first) if name not in self.tables
+        }
+        size = sum(_padded(shape.numel()) for shape in self._shapes.values())
+        self.flat = torch.zeros(size, device=device)
+        for name, view in self.split(self.flat).items():
+            view.copy_(first[name])
+        self._class_of = torch.from_numpy(words.class_of).to(device, copy=True)
+        self._class_of[BOS] = self._class_of[EOS]
+        self._prior = _log(words.class_unigram).to(device)
+        self._log_share = _log(words.share_of_class).to(device)
+
+    def split(self, flat: Tensor) -> Weights:
+        """The dense weights, as views of a vector like ``self.flat``."""
+        views, start = {}, 0
+        for name, shape in self._shapes.items():
+            views[name] = flat[start : start + shape.numel()].view(shape)
+            start += _padded(shape.numel())
+        return views
+
+    def weights(self) -> Weights:
+        return self.split(self.flat) | {name: table.weights for name, table in self.tables.items()}
+
+    def loss(self, dense: Weights, batch: Tensor, state: Tensor, masks: Masks) -> Tensor:
+        """The mean negative log-probability, computed in the type of ``dense``."""
+        inputs, targets, carried = batch[0], batch[1].flatten(), batch[2].float()
+        dtype = dense["head"].dtype
+        vectors = self._vectors(dense, inputs.flatten()).view(*inputs.shape, -1)
+        vectors = (vectors * masks.inputs).to(dtype).flatten(0, 1)
+        gates = linear(vectors, dense["from_input"], dense["bias"]).unflatten(0, inputs.shape)
+        hidden = Lstm.apply(gates, dense["recurrent"], state, carried, masks.recurrent)
+        hidden = (hidden * masks.outputs.to(dtype)).flatten(0, 1)
+        head = linear(hidden, dense["head"], dense["head_bias"])
+        if "classes" in dense:
+            logits, queries = linear(head, dense["classes"], dense["class_bias"]), head
+        else:
+            logits, queries = head.tensor_split([len(self._prior)], dim=1)
+        loss = functional.cross_entropy(logits + self._prior, self._class_of[targets])
+        if self._softmax == "class":
+            return loss - self.tables["words"].log_shares(queries, targets).mean()
+        return loss - self._log_share[targets].mean()
+
+    def _vectors(self, dense: Weights, words: Tensor) -> Tensor:
+        table = self.tables.get("embedding") or self.tables.get("words")
+        parts = [table.rows(words)[:, : self._width]] if table else []
+        if "classes" in dense:
+            parts.append(functional.embedding(self._class_of[words], dense["classes"].float()))
+        return sum(parts[1:], parts[0])
+
+    @torch.no_grad()
+    def network(self) -> Network:
+        """A copy in the stored form, which has no ties."""
+        dense = self.split(self.flat.clone())
+        head, bias = dense["head"], dense["head_bias"]
+        if "classes" in dense:
+            queries = slice(None if self._softmax == "class" else 0)
+            head = torch.cat([dense["classes"] @ head, head[queries]])
+            bias = torch.cat([dense["classes"] @ bias + dense["class_bias"], bias[queries]])
+        bias[: len(self._prior)] += self._prior
+        every_word = torch.arange(len(self._class_of), device=head.device)
+        weights = {
+            "embedding": self._vectors(dense, every_word),
+            "lstm.weight_ih_l0": dense["from_input"],
+            "lstm.weight_hh_l0": dense["recurrent"],
+            "lstm.bias_ih_l0": dense["bias"],
+            "lstm.bias_hh_l0": torch.zeros_like(dense["bias"]),
+            "output.head": head,
+            "output.head_bias": bias,
+        }
+        if self._softmax == "class":
+            weights["output.words"] = self.tables["words"].weights
+        return Network(self.words, self._softmax, {n: w.clone() for n, w in weights.items()})
+
+
+def random_weights(words: WordClasses, options: RnnlmOptions) -> Weights:
+    """Small weights that predict the unigram distribution."""
+    generator = torch.Generator().manual_seed(options.seed)
+    width, cells, classes = options.embedding, options.cells, words.class_count
+
+    def uniform(rows: int, columns: int, bound: float = cells**-0.5) -> Tensor:
+        return torch.empty(rows, columns).uniform_(-bound, bound, generator=generator)
+
+    by_query = options.softmax == "class"
+    outputs = width if options.tied else classes + width * by_query
+    weights = {
+        "from_input": uniform(4 * cells, width),
+        "recurrent": uniform(4 * cells, cells),
+        "bias": torch.zeros(4 * cells),
+        "head": uniform(outputs, cells),
+        "head_bias": torch.zeros(outputs),
+    }
+    if options.tied:
+        weights |= {"classes": uniform(classes, width, 0.1), "class_bias": torch.zeros(classes)}
+    if not options.tied or options.softmax == "class-unigram":
+        weights["embedding"] = uniform(len(words.vocabulary), width, 0.1)
+    if by_query:
+        vectors = uniform(len(words.vocabulary), width, 0.05)
+        weights["words"] = torch.column_stack([vectors, _log(words.share_of_class)])
+    return weights
+
+
+def weights_of(network: Network) -> Weights:
+    """The weights with which an untied learner goes on from ``network``."""
+    from_input, recurrent, input_bias, recurrent_bias = network.lstm.parameters()
+    head_bias = network.output.head_bias.clone()
+    head_bias[: network.words.class_count] -= _log(network.words.class_unigram)
+    weights = {
+        "from_input": from_input,
+        "recurrent": recurrent,
+        "bias": input_bias + recurrent_bias,
+        "head": network.output.head,
+        "head_bias": head_bias,
+        "embedding": network.embedding,
+    }
+    if isinstance(network.output, ClassSoftmax):
+        weights["words"] = network.output.words
+    return weights
+
+
+def _log(shares: Floats) -> Tensor:
+    return torch.from_numpy(np.log(shares, dtype=np.float32))
+
+
+def _padded(size: int) -> int:
+    return math.ceil(size / _ALIGNMENT) * _ALIGNMENT

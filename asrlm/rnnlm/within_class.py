@@ -1,0 +1,69 @@
+"""log P(word | class, history): a softmax of a query against the rows of one class's words.
+
+A row of the table is a word's vector and then its bias.
+"""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from asrlm.arrays import Floats, Ints
+from asrlm.kernels import inner, vector_kernel
+from asrlm.rnnlm.precision import linear
+from asrlm.rnnlm.word_classes import Members
+
+
+def log_shares_by_mask(class_of: Tensor, table: Tensor, queries: Tensor, words: Tensor) -> Tensor:
+    """For a GPU, where scoring every word and masking the other classes beats picking rows."""
+    logits = linear(functional.pad(queries, (0, 1), value=1.0), table.to(queries.dtype))
+    logits = torch.where(class_of[words, None] == class_of, logits, -torch.inf)
+    return logits.log_softmax(dim=1).gather(1, words[:, None])[:, 0].float()
+
+
+def log_shares(members: Members, table: Floats, queries: Floats, rows: Ints, words: Ints) -> Floats:
+    """The log-share of each of ``words`` under the query in the matching row."""
+    # Each class is scored once for a query, and for all of them while it is in the cache.
+    order = np.argsort(members.class_of[words] * len(queries) + rows)
+    return _log_shares_in_order(members, table, queries, rows, words, order)
+
+
+@vector_kernel
+def _log_shares_in_order(
+    members: Members, table: Floats, queries: Floats, rows: Ints, words: Ints, order: Ints
+) -> Floats:
+    result, shares = np.empty(len(words), np.float32), np.empty(len(table), np.float32)
+    scored, log_total = (-1, -1), 0.0
+    for index in order:
+        word, query = words[index], queries[rows[index]]
+        own = members.class_of[word]
+        if scored != (own, rows[index]):
+            scored, first, last = (own, rows[index]), members.first[own], members.first[own + 1]
+            log_total = softmax_of_rows(table, members.words[first:last], query, shares)
+        result[index] = logit(table[word], query) - log_total
+    return result
+
+
+@inner
+def softmax_of_rows(table: Floats, rows: Ints, query: Floats, shares: Floats) -> float:
+    """Fill ``shares`` for these rows, and return the log of the normaliser."""
+    peak, total = np.float32(-np.inf), np.float32(0)
+    for place in range(len(rows)):
+        shares[place] = logit(table[rows[place]], query)
+        peak = max(peak, shares[place])
+    for place in range(len(rows)):
+        shares[place] = math.exp(shares[place] - peak)
+        total += shares[place]
+    for place in range(len(rows)):
+        shares[place] /= total
+    return float(peak + math.log(total))
+
+
+@inner
+def logit(row: Floats, query: Floats) -> float:
+    total = row[len(query)]
+    for column in range(len(query)):
+        total += row[column] * query[column]
+    return total

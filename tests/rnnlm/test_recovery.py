@@ -1,0 +1,122 @@
+"""Kills, full disks, divergence and several processes."""
+
+import errno
+import os
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import pytest
+import safetensors.torch
+import torch
+
+import asrlm
+from asrlm import InputError, RnnlmOptions, load_model, read_corpus, train_rnnlm
+from asrlm.rnnlm.training import loop, mixture
+from asrlm.rnnlm.training.trainer import Trainer
+from tests.helpers import DEMO, DEVICES
+
+TINY = RnnlmOptions(embedding=16, cells=16, class_count=20, epochs=2, dropout_ramp=1)
+TEXTS = DEMO / "test.txt", DEMO / "dev.txt"
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.fixture(autouse=True)
+def no_pictures(monkeypatch):
+    monkeypatch.setattr(loop, "draw_curve", lambda *_: None)
+
+
+def train(folder, options=TINY, **flags):
+    train_rnnlm(*map(read_corpus, TEXTS), folder, options, **flags)
+    return (folder / "weights.safetensors").read_bytes()
+
+
+def fail_at(patch, owner, name, call, error):
+    """Make that call of a method raise ``error``."""
+    real, calls = getattr(owner, name), count(1)
+
+    def failing(*arguments):
+        if next(calls) == call:
+            raise error
+        return real(*arguments)
+
+    patch.setattr(owner, name, failing)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("optimizer", ["adamw", "adagrad"])
+def test_a_run_that_is_killed_again_and_again_ends_exactly_the_same(
+    tmp_path, monkeypatch, optimizer, device
+):
+    monkeypatch.setattr(mixture, "_BLOCKS_IN_MEMORY", 2)
+    options = replace(TINY, optimizer=optimizer, device=device)
+    expected = train(tmp_path / "whole", options)
+    for steps in (3, 17, 30, 40):
+        with monkeypatch.context() as patch, pytest.raises(Killed):
+            fail_at(patch, Trainer, "step", steps, Killed)
+            train(tmp_path / "killed", options, resume=True)
+    assert train(tmp_path / "killed", options, resume=True) == expected
+    assert not (tmp_path / "killed/checkpoint.safetensors").exists()
+
+
+@pytest.mark.parametrize("error", [Killed, OSError(errno.ENOSPC, "No space left on device")])
+def test_a_failure_at_each_file_of_a_save_loses_nothing(tmp_path, monkeypatch, error):
+    options = replace(TINY, epochs=1)
+    expected = train(tmp_path / "whole", options)
+    for call in range(7, 12):
+        with monkeypatch.context() as patch, pytest.raises((Killed, InputError)):
+            fail_at(patch, Path, "replace", call, error)
+            train(folder := tmp_path / str(call), options)
+        assert len(load_model(folder).vocabulary) > 100
+        assert train(folder, options, resume=True) == expected
+
+
+def test_only_the_same_run_is_resumed_and_a_finished_one_is_left(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        fail_at(patch, Trainer, "step", 1, Killed)
+        train(tmp_path)
+    with pytest.raises(InputError, match="unfinished run"):
+        train(tmp_path)
+    with pytest.raises(InputError, match="another --cells"):
+        train(tmp_path, replace(TINY, cells=8), resume=True)
+    with pytest.raises(InputError, match="another text, dev text"):
+        train_rnnlm(*map(read_corpus, TEXTS[::-1]), tmp_path, TINY, resume=True)
+    finished = train(tmp_path, resume=True)
+    assert train(tmp_path, replace(TINY, seed=1), resume=True) == finished
+
+
+@pytest.mark.parametrize("rate", [100, 1e30])
+def test_divergence_stops_with_advice_and_keeps_the_model(tmp_path, rate):
+    good = train(tmp_path)
+    with pytest.raises(InputError, match="lower --learning-rate"):
+        train(tmp_path, replace(TINY, learning_rate=rate), overwrite=True)
+    assert (tmp_path / "weights.safetensors").read_bytes() == good
+
+
+def test_two_processes_match_one_with_twice_the_batch(tmp_path):
+    # In bf16 each process would round its own half of a gradient.
+    (script := tmp_path / "in_fp32.py").write_text(
+        "import torch, asrlm.cli.main\ntorch.cpu.get_capabilities = dict\nasrlm.cli.main.main()\n"
+    )
+    options = "--embedding 16 --cells 16 --class-count 20 --epochs 1 --dropout-ramp 0 --device cpu"
+    command = [script, "rnnlm", "train", TEXTS[0], "--dev", TEXTS[1], *options.split()]
+    torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    weights = []
+    for launcher, rows in (([], "4"), ([*torchrun, f"--master-port={free_port()}"], "2")):
+        arguments = [*launcher, *command, "--batch-size", rows, "-o", tmp_path / rows]
+        environment = os.environ | {"PYTHONPATH": str(Path(asrlm.__file__).parents[1])}
+        subprocess.run([sys.executable, *arguments], check=True, env=environment)
+        weights.append(safetensors.torch.load_file(tmp_path / rows / "weights.safetensors"))
+    torch.testing.assert_close(*weights, atol=1e-3, rtol=0)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
