@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -29,8 +30,25 @@ class Block(NamedTuple):
         return self.first_line + self.data.count(b"\n", 0, position)
 
 
+class Opened:
+    """Stands in for a path, once, with content that is already being read. ``head`` starts it."""
+
+    def __init__(self, name: PathLike, chunks: Iterator[bytes]) -> None:
+        self._name = os.fspath(name)
+        self.head = next(chunks, b"")
+        self.chunks = chain([self.head] * bool(self.head), chunks)
+
+    def __fspath__(self) -> str:
+        return self._name
+
+    __str__ = __fspath__
+
+
 def read_chunks(path: PathLike, size: int) -> Iterator[bytes]:
     """The content of ``path``, decompressed and without a byte-order mark."""
+    if isinstance(path, Opened):
+        yield from path.chunks
+        return
     try:
         with xopen(os.fspath(path), "rb", threads=0) as stream:
             chunk = stream.read(size).removeprefix(codecs.BOM_UTF8)
@@ -78,7 +96,8 @@ def _whole_lines(path: PathLike, size: int) -> Iterator[bytes]:
             unfinished = []
         unfinished.append(chunk[end:])
         require(
-            len(unfinished) * size < MAX_LINE_BYTES, f"{path} has a line past the limit of 1 GiB."
+            sum(map(len, unfinished)) < MAX_LINE_BYTES,
+            f"{path} has a line past the limit of 1 GiB.",
         )
     if any(unfinished):
         yield b"".join([*unfinished, b"\n"])

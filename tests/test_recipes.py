@@ -53,3 +53,21 @@ def test_the_ptb_recipe_ranks_smoothings_and_draws_its_plot(checkout):
     figures = {row[0]: row[-1] for row in map(str.split, output.splitlines())}
     assert float(figures["modified-kneser-ney"]) < float(figures["lidstone"])
     assert (checkout / "egs/ptb/exp/sizes.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("step", [["lmrescore.sh"], ["lmrescore_nbest.sh", "1"]])
+def test_a_step_gives_a_scored_decode_folder_with_or_without_a_runner(checkout, demo_ngram, step):
+    (runner := checkout / "run.pl").write_text(
+        '#!/bin/sh\nexec "$3" "$4" 1 2>"${2%JOB.log}1.log"\n'
+    )
+    runner.chmod(0o755)
+    script, inputs = checkout / "recipes" / step[0], (DEMO, demo_ngram, DEMO / "dev", DEMO / "dev")
+    results = []
+    for out, cmd in ((checkout / "here", ""), (checkout / "queued", "./run.pl")):
+        options = "--cmd", cmd, "--old-lm", DEMO / "old.arpa"
+        best = run(script, *options, *step[1:], *inputs, out, cwd=checkout)
+        assert float(best.split()[1]) < 16
+        assert len(list(out.glob("wer_*"))) == 33
+        assert "settings" in (out / "log/rescore.1.log").read_text()
+        results.append(gzip.decompress((out / "lat.1.gz").read_bytes()))
+    assert results[0] == results[1]

@@ -1,15 +1,26 @@
 """Parameters that several commands share."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from cyclopts import Parameter, validators
 
 from asrlm.errors import require
+from asrlm.lattice.options import InputOptions
+
+if TYPE_CHECKING:
+    from asrlm.lattice.lattice import Lattice
 
 Texts = Annotated[
     list[Path],
     Parameter(help="Text with a sentence a line, compressed or not, or - for standard input."),
+]
+Lattices = Annotated[
+    list[str],
+    Parameter(
+        help="Kaldi or HTK lattices, or n-best lists: files, folders, Kaldi's specifiers, or -."
+    ),
 ]
 Output = Annotated[
     Path | None,
@@ -37,13 +48,34 @@ class Overrides:
         """Options are checked once they are complete."""
 
 
+def read_input(paths: Sequence[str], options: InputOptions) -> Iterator["Lattice"]:
+    """What was typed on the command line may be a command."""
+    from asrlm import read_lattices
+
+    return read_lattices(
+        *paths,
+        words=options.words,
+        frame_shift=options.frame_shift,
+        nbest_size=options.nbest_size,
+        run_pipes=True,
+    )
+
+
 def protect_inputs(output: Path | None, *inputs: Path | str | None) -> None:
-    """Refuse an ``output`` that would replace one of ``inputs``, or a lattice in one of them."""
-    if output is None or not output.is_file():
+    """Refuse an ``output`` that would replace one of ``inputs``, or a file that is read in one."""
+    from asrlm.kaldi.specifiers import parse_specifier
+
+    require(
+        not (output and parse_specifier(output).kind),
+        "-o takes a file's name, not a Kaldi specifier. Without it, results go to standard output.",
+    )
+    if output is None or not output.exists():
         return
-    for given in map(Path, filter(None, inputs)):
-        for path in given.glob("lat.*") if given.is_dir() else [given]:
-            require(
-                not (path.exists() and path.samefile(output)),
-                f"{output} is also an input, which writing it would destroy. Give -o another name.",
-            )
+    for specifier in (parse_specifier(given) for given in inputs if given):
+        if specifier.is_pipe or not (path := Path(specifier.name)).exists():
+            continue
+        inside = (list(path.glob("lat.*")) or path.rglob("*")) if path.is_dir() else []
+        require(
+            not any(own.exists() and own.samefile(output) for own in [path, *inside]),
+            f"{output} is also an input, which writing it would destroy. Give -o another name.",
+        )

@@ -68,7 +68,17 @@ def ppl(
     write_text(lines, output)
 
 
-def wer(reference: Path, hypothesis: Path, /, *, output: Output = None) -> None:
+def wer(
+    reference: Path,
+    hypothesis: Path,
+    /,
+    *,
+    ref: tuple[Path, ...] = (),
+    cer: bool = False,
+    details: bool = False,
+    compare: Path | None = None,
+    output: Output = None,
+) -> None:
     """Measure word error rate. A missing hypothesis counts as errors.
 
     Parameters
@@ -77,15 +87,39 @@ def wer(reference: Path, hypothesis: Path, /, *, output: Output = None) -> None:
         Lines of `utterance-id word word ...`.
     hypothesis
         The same, in any order, or - for standard input.
+    ref
+        Another reference. Repeat it for more. Each utterance is scored against its closest.
+    cer
+        Count characters, without the spaces, rather than words.
+    details
+        First show each utterance's errors, word under word.
+    compare
+        A second system's hypotheses, to test the difference by a paired bootstrap.
     """
-    from asrlm import read_transcripts, word_errors
+    from asrlm import aligned_errors, as_characters, compare_systems, read_transcripts, word_errors
     from asrlm.evaluate.wer import CASE_DIFFERS, case_differs, check_ids
     from asrlm.files import write_text
 
-    protect_inputs(output, reference, hypothesis)
-    require(not str(reference) == str(hypothesis) == "-", "only one file can be standard input.")
-    references, hypotheses = read_transcripts(reference), read_transcripts(hypothesis)
-    check_ids(references, list(hypotheses), str(reference))
-    if case_differs(references, hypotheses):
-        say(CASE_DIFFERS)
-    write_text([str(word_errors(references, hypotheses))], output)
+    system_paths = [hypothesis, *filter(None, [compare])]
+    protect_inputs(output, *(paths := [reference, *ref, *system_paths]))
+    require(list(map(str, paths)).count("-") <= 1, "only one file can be standard input.")
+    references, systems = (
+        list(map(read_transcripts, own)) for own in ([reference, *ref], system_paths)
+    )
+    for system in systems:
+        check_ids(references[0], list(system), str(reference))
+        if case_differs(references[0], system):
+            say(CASE_DIFFERS)
+    for path, other in zip(ref, references[1:], strict=True):
+        require(other.keys() & references[0].keys(), f"{path} has no utterance of {reference}.")
+    if cer:
+        references, systems = (list(map(as_characters, own)) for own in (references, systems))
+
+    first, *others = references
+    lines = list(aligned_errors(first, systems[0], *others)) if details else []
+    for path, system in zip(system_paths, systems, strict=True):
+        line = str(word_errors(first, system, *others)).replace("%WER", "%CER" if cer else "%WER")
+        lines.append(f"{line} {path}" if compare else line)
+    if compare:
+        lines.append(str(compare_systems(first, systems[0], systems[1], *others)))
+    write_text(lines, output)

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from asrlm.cli import classes, evaluate, ngram, rescore, rnnlm, subword
+from asrlm.cli import classes, evaluate, lattice, ngram, rescore, rnnlm, subword
 from asrlm.errors import InputError
 from asrlm.progress import say
 
@@ -30,6 +30,17 @@ for command in (rnnlm.train, rnnlm.export):
 subword_app = App(name="subword", help="Subword units.")
 for command in (subword.train, subword.apply, subword.join):
     subword_app.command(command)
+lattice_app = App(name="lattice", help="Convert, prune, measure and draw lattices and lists.")
+for command in (
+    lattice.convert,
+    lattice.nbest,
+    lattice.prune,
+    lattice.oracle,
+    lattice.grid,
+    lattice.info,
+    lattice.draw,
+):
+    lattice_app.command(command)
 for command in (
     subword_app,
     ngram_app,
@@ -38,7 +49,9 @@ for command in (
     evaluate.ppl,
     rescore.tune,
     rescore.rescore,
+    lattice.combine,
     evaluate.wer,
+    lattice_app,
 ):
     app.command(command)
 

@@ -1,22 +1,19 @@
 """The commands that rescore lattices."""
 
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Output, Overrides, Threads, protect_inputs
+from asrlm.cli.common import Lattices, Output, Overrides, Threads, protect_inputs, read_input
 from asrlm.errors import require
+from asrlm.lattice.options import OutputOptions
 from asrlm.parallel import use_threads
 from asrlm.progress import say
 from asrlm.rescore.options import RescoreOptions
 
 SETTINGS_FILE = Path("asrlm.toml")
-
-Lattices = Annotated[
-    list[Path],
-    Parameter(help="Kaldi archives, text or binary; decode folders; or - for standard input."),
-]
 
 
 class RescoreOverrides(Overrides, RescoreOptions):
@@ -29,35 +26,43 @@ def rescore(
     *,
     options: Annotated[RescoreOverrides, Parameter(name="*")] = RescoreOverrides(),
     config: Path | None = None,
-    to: Literal["text", "kaldi", "kaldi-text"] = "text",
+    out: Annotated[OutputOptions, Parameter(name="*")] = OutputOptions(),
+    ref: Path | None = None,
     output: Output = None,
     threads: Threads = None,
 ) -> None:
-    """Rescore lattices, and write `utterance-id word word ...` for each.
+    """Rescore lattices or n-best lists, and write `utterance-id word word ...` for each.
 
     Parameters
     ----------
     config
         Settings that the options override. By default `./asrlm.toml`, if there is one.
-    to
-        Write the best paths as `text`, or the rescored lattices as a binary or text archive.
+    ref
+        What was said. The run then ends with word error rates and each model's OOV rate.
     """
-    from asrlm import Rescorer, read_lattices, write_lattices, write_transcripts
+    from asrlm import Report, Rescorer, read_transcripts, write_results, write_transcripts
     from asrlm.rescore.settings import describe_settings
 
     use_threads(threads)
     config = config or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)
     settings = _settings(config, options)
-    protect_inputs(output, *lattices, config, *settings.lm, settings.old_lm, settings.words)
-    if settings.lm:
-        say(f"settings{f' (with {config})' if config else ''}: {describe_settings(settings)}")
-    stream = read_lattices(*lattices, words=settings.words)
-    rescorer = Rescorer(settings)
-    if to == "text":
-        write_transcripts(((best.key, best.words) for best in rescorer.rescore(stream)), output)
+    protect_inputs(output, *lattices, ref, config, out.segments, *_files(settings))
+    references, stream = read_transcripts(ref) if ref else None, read_input(lattices, settings)
+    rescorer, first = Rescorer(settings), next(stream)
+    in_force = describe_settings(settings.for_input(first, wide=out.to != "text"))
+    say(f"settings{f' (with {config})' if config else ''}: {in_force}")
+    report = None if references is None else Report(rescorer, references)
+    stream = report.inputs(chain([first], stream)) if report else chain([first], stream)
+    if out.to == "text":
+        found = rescorer.rescore(stream)
+        found = report.hypotheses(found) if report else found
+        write_transcripts(((best.key, best.words) for best in found), output)
     else:
         rescored = rescorer.rescore_to_lattices(stream)
-        write_lattices(rescored, output, words=settings.words, binary=to == "kaldi")
+        rescored = report.lattices(rescored) if report else rescored
+        write_results(rescored, output, out, decoder=settings.decode, words=settings.words)
+    if report:
+        say("\n".join(report.lines(str(ref))))
 
 
 def tune(
@@ -90,11 +95,15 @@ def tune(
         f"{SETTINGS_FILE} exists. Replace it with `-o {SETTINGS_FILE}`, or name another file.",
     )
     output, settings = output or SETTINGS_FILE, _settings(config, options)
-    protect_inputs(output, *lattices, ref, *settings.lm, settings.old_lm, settings.words)
-    stream = asrlm.read_lattices(*lattices, words=settings.words)
+    protect_inputs(output, *lattices, ref, *_files(settings))
+    stream = read_input(lattices, settings)
     tuned = asrlm.tune(stream, asrlm.read_transcripts(ref), settings)
     asrlm.write_settings(tuned.options, output)
     say(f"wrote {output}: {describe_settings(tuned.options)}\n{tuned.errors}")
+
+
+def _files(settings: RescoreOptions) -> tuple[Path | None, ...]:
+    return *settings.lm, settings.old_lm, settings.words
 
 
 def _settings(config: Path | None, options: RescoreOverrides) -> RescoreOptions:

@@ -28,7 +28,7 @@ class WordErrors:
 
     @property
     def percent(self) -> float:
-        return 100 * self.errors / self.words
+        return 100 * self.errors / max(self.words, 1)
 
     def __add__(self, other: "WordErrors") -> "WordErrors":
         return WordErrors(
@@ -53,10 +53,36 @@ def count_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> WordErr
     return WordErrors(len(reference), edits["ins"], edits["del"], edits["sub"])
 
 
-def word_errors(references: Transcripts, hypotheses: Transcripts) -> WordErrors:
-    """The errors over all ``references``. One with no hypothesis has all its words deleted."""
-    each = (count_errors(words, hypotheses.get(key, ())) for key, words in references.items())
-    return sum(each, WordErrors())
+def closest_reference(
+    key: str, hypothesis: Sequence[str], *references: Transcripts
+) -> tuple[Sequence[str], WordErrors]:
+    """Of the references that have the utterance, the first with the fewest errors, and those."""
+    scored = ((own[key], count_errors(own[key], hypothesis)) for own in references if key in own)
+    return min(scored, key=lambda pair: pair[1].errors)
+
+
+def errors_by_utterance(
+    references: Transcripts, hypotheses: Transcripts, *others: Transcripts
+) -> dict[str, WordErrors]:
+    return {
+        key: closest_reference(key, hypotheses.get(key, ()), references, *others)[1]
+        for key in references
+    }
+
+
+def word_errors(
+    references: Transcripts, hypotheses: Transcripts, *others: Transcripts
+) -> WordErrors:
+    """The errors over all ``references``. One with no hypothesis has all its words deleted.
+
+    ``others`` are more references. Each utterance is scored against its closest.
+    """
+    return sum(errors_by_utterance(references, hypotheses, *others).values(), WordErrors())
+
+
+def as_characters(transcripts: Transcripts) -> dict[str, list[str]]:
+    """For a character error rate, in which spaces do not count."""
+    return {key: list("".join(words)) for key, words in transcripts.items()}
 
 
 def case_differs(references: Transcripts, hypotheses: Transcripts) -> bool:

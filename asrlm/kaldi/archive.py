@@ -15,7 +15,11 @@ MAX_LATTICE_BYTES = 1 << 30
 _CHUNK_BYTES = 1 << 20
 _MAX_KEY_BYTES = 1 << 12
 _BLANK = re.compile(rb"\s*")
-_KEY = re.compile(rb"([^\s\0]+)(?: (?=(%s))|[ \t\r]*(?=\n))" % re.escape(MAGIC))
+# TheanoLM's keys may hold a space, which is taken only before a compact arc.
+_KEY = re.compile(
+    rb"([^\s\0]+|[^\s\0]+ [^\s\0]+(?=\s*\n\d+\s\d+\s\S+\s\S+,\S+,))(?: (?=(%s))|[ \t\r]*(?=\n))"
+    % re.escape(MAGIC)
+)
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
 
 
@@ -23,6 +27,10 @@ class Entry(NamedTuple):
     key: str
     fst: Fst
     spellings: list[str] | None  # What a text lattice's labels index. Binary labels are word ids.
+
+
+def opens_archive(head: bytes) -> bool:
+    return _KEY.match(head.lstrip()) is not None
 
 
 def read_archive(path: PathLike) -> Iterator[Entry]:
@@ -57,8 +65,8 @@ class _Archive:
             raise InputError(
                 f"{self._path} is truncated or damaged after utterance {self._last_key}."
                 if self._last_key
-                else f"{self._path} is not a Kaldi lattice archive: it must start with an "
-                "utterance id, alone on its line. Give a decoder's lat.N.gz, or its text form."
+                else f"{self._path} is not a Kaldi lattice archive, which starts with an "
+                "utterance id, alone on its line. Nor is it an HTK lattice or an n-best list."
             )
         try:
             self._last_key = match[1].decode("utf-8-sig")

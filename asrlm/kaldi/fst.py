@@ -13,13 +13,16 @@ MAGIC = struct.pack("<i", 0x7EB2FDD6)
 FINAL = -1
 
 _ARC_TYPES = {True: b"compactlattice44", False: b"lattice4"}
-_OPENINGS = {
-    compact: MAGIC + struct.pack("<i6si", 6, b"vector", len(name)) + name
-    for compact, name in _ARC_TYPES.items()
-}
-_HEADER = struct.Struct("<iiQqqq")  # Version, flags, properties, start, states, arcs.
+
+
+def opening(arc_type: bytes) -> bytes:
+    return MAGIC + struct.pack("<i6si", 6, b"vector", len(arc_type)) + arc_type
+
+
+_OPENINGS = {compact: opening(name) for compact, name in _ARC_TYPES.items()}
+HEADER = struct.Struct("<iiQqqq")  # Version, flags, properties, start, states, arcs.
 _VERSION, _PROPERTIES = 2, 3
-_SYMBOL_TABLE_FLAGS = 3
+SYMBOL_TABLE_FLAGS = 3
 _INFINITY_BITS = 0x7F800000
 _CUT_SHORT, _CORRUPT = -1, -2
 
@@ -45,7 +48,7 @@ class Fst(NamedTuple):
 
 def parse_fst(data: bytes, position: int, where: str) -> tuple[Fst, int] | None:
     """The record at ``position`` and where it ends, or ``None`` if ``data`` ends first."""
-    body = position + len(_OPENINGS[False]) + _HEADER.size
+    body = position + len(_OPENINGS[False]) + HEADER.size
     if body > len(data):
         return None
     compact = data.startswith(_OPENINGS[True], position)
@@ -53,12 +56,12 @@ def parse_fst(data: bytes, position: int, where: str) -> tuple[Fst, int] | None:
         compact or data.startswith(_OPENINGS[False], position),
         f"{where}: this FST is not a Kaldi lattice. Give a decoder's lat.N.gz.",
     )
-    body = position + len(_OPENINGS[compact]) + _HEADER.size
+    body = position + len(_OPENINGS[compact]) + HEADER.size
     if body > len(data):
         return None
-    _, flags, _, start, states, _ = _HEADER.unpack_from(data, body - _HEADER.size)
+    _, flags, _, start, states, _ = HEADER.unpack_from(data, body - HEADER.size)
     damaged = f"{where}: the lattice is corrupt. Copy or make the file again."
-    require(-1 <= start < max(states, 0) < 2**31 and not flags & _SYMBOL_TABLE_FLAGS, damaged)
+    require(-1 <= start < max(states, 0) < 2**31 and not flags & SYMBOL_TABLE_FLAGS, damaged)
 
     rest = np.frombuffer(data, np.uint8, offset=body)
     size, count = _walk(rest, states, compact, np.empty((0, _COLUMNS), np.int32))
@@ -120,7 +123,7 @@ def _walk(data: Bytes, states: int, compact: bool, rows: Ints) -> tuple[int, int
 def encode_fst(fst: Fst) -> bytes:
     """A compact record. Rows are sorted by source, each state has one, and its final is first."""
     states = int(fst.rows["source"].max(initial=-1)) + 1
-    header = _HEADER.pack(_VERSION, 0, _PROPERTIES, fst.start, states, 0)
+    header = HEADER.pack(_VERSION, 0, _PROPERTIES, fst.start, states, 0)
     rows = fst.rows.view(np.int32).reshape(-1, _COLUMNS)
     return _OPENINGS[True] + header + _encode_states(rows, states, fst.transition_ids).tobytes()
 

@@ -50,7 +50,16 @@ def parse_text_fst(path: PathLike, key: str, block: Block) -> tuple[Fst, list[st
     interned = intern(labels)
     rows["label"] = interned.ids[1:]
     spellings = decode_spans(interned.distinct, path, block)
-    return Fst(rows["source"][0] if lines else -1, rows, ids[:id_count].copy()), spellings
+    _close_gaps(rows)
+    return Fst(int(rows["source"][0]) if lines else -1, rows, ids[:id_count].copy()), spellings
+
+
+def _close_gaps(rows: Records) -> None:
+    """Text may skip state numbers, which must not cost memory."""
+    if max(rows["source"].max(initial=0), rows["target"].max(initial=0)) > 2 * len(rows):
+        states = np.concatenate([[FINAL], rows["source"], rows["target"]])
+        numbers = np.unique(states, return_inverse=True)[1][1:] + FINAL
+        rows["source"], rows["target"] = numbers.reshape(2, -1)
 
 
 @kernel

@@ -16,9 +16,10 @@ class SymbolTable:
     word_of: Mapping[int, str]
 
     def words(self, ids: Sequence[int], where: str) -> list[str]:
-        """The words for ``ids``, which come from the place that ``where`` names."""
+        """The words for ``ids``, which come from the place that ``where`` names. 0 is empty."""
+        word_of = self.word_of
         try:
-            return [self.word_of[word_id] for word_id in ids]
+            return [word_of[word_id] if word_id else "" for word_id in ids]
         except KeyError as error:
             raise InputError(
                 f"{where}: word id {error.args[0]} is not in {self.path} "
@@ -27,7 +28,7 @@ class SymbolTable:
 
     def ids(self, words: Sequence[str], where: str) -> list[int]:
         try:
-            return [self._id_of[word] for word in words]
+            return list(map(self._id_of.__getitem__, words))
         except KeyError as error:
             raise InputError(f"{where}: {error} is not in {self.path}.\n{_REMEDY}") from None
 

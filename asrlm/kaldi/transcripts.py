@@ -18,5 +18,14 @@ def read_transcripts(path: PathLike) -> dict[str, list[str]]:
     return transcripts
 
 
+def as_field(key: str) -> str:
+    """An id for a format in which spaces separate fields."""
+    return key.replace(" ", "_").replace("\t", "_")
+
+
+def transcript_line(key: str, words: Sequence[str]) -> str:
+    return " ".join([as_field(key), *words])
+
+
 def write_transcripts(lines: Iterable[tuple[str, Sequence[str]]], path: PathLike | None) -> None:
-    write_text((" ".join([key, *words]) for key, words in lines), path)
+    write_text((transcript_line(key, words) for key, words in lines), path)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from asrlm.arrays import Floats, Ints
+from asrlm.arrays import Floats, Ints, offsets
 from asrlm.kernels import kernel
-from asrlm.lattice.lattice import Arcs, node_count
+from asrlm.lattice.lattice import Arcs, Lattice, node_count
 from asrlm.lattice.sorting import sort_and_trim
 
 
@@ -66,3 +66,35 @@ def join(graphs: list[Arcs], starts: Ints) -> Arcs:
     source, target, word = map(np.concatenate, zip(*graphs, strict=True))
     shift = np.repeat(starts, [len(arcs.word) for arcs in graphs]).astype(np.int32)
     return Arcs(source + shift, target + shift, word)
+
+
+def chains(lengths: Ints) -> tuple[Ints, Ints, Ints]:
+    """A graph of separate paths, each of two arcs or more: sources, targets and the arcs' order.
+
+    The last tells where each sorted arc comes when the paths are listed one after another.
+    """
+    bounds = offsets(lengths)
+    target = np.arange(1, bounds[-1] + 1) - np.repeat(np.arange(len(lengths)), lengths)
+    source = target - 1
+    source[bounds[:-1]], target[bounds[1:] - 1] = 0, bounds[-1] - len(lengths) + 1
+    order = np.argsort(source, kind="stable")
+    return source[order].astype(np.int32), target[order].astype(np.int32), order
+
+
+@kernel
+def log_sums_from_start(arcs: Arcs, score: Floats) -> Floats:
+    """Per node, the log of the summed weight of the ways to reach it."""
+    sums = np.full(arcs.target[-1] + 1 if len(score) else 1, -np.inf)
+    sums[0] = 0
+    for arc in range(len(score)):
+        target = arcs.target[arc]
+        sums[target] = np.logaddexp(sums[target], sums[arcs.source[arc]] + score[arc])
+    return sums
+
+
+def prune_lattice(lattice: Lattice, beam: float) -> Lattice:
+    """Keep the arcs whose best path is within ``beam`` of the best of all, as a log-probability."""
+    kept = arcs_within(lattice.arcs, lattice.log_weights(), float(beam))
+    if len(kept) == len(lattice.graph):
+        return lattice
+    return lattice.with_arcs(*connect(lattice.arcs, kept))

@@ -1,36 +1,70 @@
-"""Reading lattices from files, folders and Kaldi decode folders."""
+"""Reading lattices and lists from files, folders and pipes."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from asrlm.errors import examples, require
-from asrlm.files import PathLike, read_fields
+from asrlm.files import Opened, PathLike, read_fields
+from asrlm.kaldi.specifiers import open_file, open_pipe, parse_specifier
 from asrlm.kaldi.symbols import read_symbols
-from asrlm.lattice.formats.kaldi import read_kaldi_lattices
+from asrlm.lattice.formats.detection import read_any
+from asrlm.lattice.formats.nbest.folders import read_list_folder
 from asrlm.lattice.lattice import Lattice
 
 _JOB_FILE = re.compile(r"lat\.(\d+)(\.gz)?")
+_FRAME_SECONDS = 0.01
 
 
-def read_lattices(*paths: PathLike, words: PathLike | None = None) -> Iterator[Lattice]:
-    """Every lattice in ``paths``, in order, read as it is needed. ``-`` is standard input.
+def read_lattices(
+    *paths: PathLike,
+    words: PathLike | None = None,
+    frame_shift: float | None = None,
+    nbest_size: int | None = None,
+    run_pipes: bool = False,
+) -> Iterator[Lattice]:
+    """Every lattice or n-best list in ``paths``, in order. Lattices are read as they are needed.
 
-    ``words`` is the symbol table for lattices that hold word ids.
+    A path is a file, a folder, ``-`` for standard input, or one of Kaldi's specifiers, whose
+    commands are run only with ``run_pipes``. The other arguments are those of ``InputOptions``.
     """
     require(bool(paths), "name the lattices: files, folders, or - for standard input.")
-    files = [file for path in paths for file in _files_in(Path(path))]
     symbols = read_symbols(words) if words else None
 
-    def lattices() -> Iterator[Lattice]:
-        for file in files:
-            found = False
-            for lattice in read_kaldi_lattices(file, symbols):
-                found = True
-                yield lattice
-            require(found, f"{file} is empty. The job that should have written it may have failed.")
+    def from_file(file: Opened, kind: str) -> Iterator[Lattice]:
+        shift, found = frame_shift or _frame_shift_of(Path(file)), False
+        for lattice in read_any(file, kind, symbols, shift, nbest_size):
+            found = True
+            yield lattice
+        require(found, f"{file} is empty. The job that should have written it may have failed.")
 
-    return lattices()
+    def from_path(path: PathLike) -> Iterator[Lattice]:
+        """Checks what it can at once, and reads later."""
+        kind, name = specifier = parse_specifier(path)
+        if specifier.is_pipe:
+            require(run_pipes, f"{path} is a command. Pass run_pipes=True to have it run.")
+            files = map(open_pipe, [name])
+        elif Path(name).is_dir() and (lists := read_list_folder(Path(name))):
+            return lists
+        else:
+            files = map(open_file, _files_in(Path(name)))
+        return (lattice for file in files for lattice in from_file(file, kind))
+
+    return (lattice for stream in list(map(from_path, paths)) for lattice in stream)
+
+
+def _frame_shift_of(file: Path) -> float:
+    """Kaldi keeps a chain model's slower frame rate in the folder above its decode folders."""
+    path = file.parent / ".." / "frame_subsampling_factor"
+    if not (_JOB_FILE.fullmatch(file.name) and path.is_file()):
+        return _FRAME_SECONDS
+    return _FRAME_SECONDS * _read_count(path)
+
+
+def _read_count(path: Path) -> int:
+    count = "".join("".join(fields) for _, fields in read_fields(path))
+    require(count.isdecimal() and len(count) < 7, f"{path} must hold one number.")
+    return int(count)
 
 
 def _files_in(path: Path) -> list[Path]:
@@ -49,9 +83,8 @@ def _files_in(path: Path) -> list[Path]:
 
 
 def _check_jobs(folder: Path, jobs: dict[int, Path]) -> None:
-    count = "".join("".join(fields) for _, fields in read_fields(folder / "num_jobs"))
-    require(count.isdecimal() and len(count) < 7, f"{folder / 'num_jobs'} must hold one number.")
-    expected = range(1, int(count) + 1)
+    count = _read_count(folder / "num_jobs")
+    expected = range(1, count + 1)
     missing = [f"lat.{job}.gz" for job in expected if job not in jobs]
     require(not missing, f"{folder} lacks {examples(missing)}, of {count} jobs. Decode them again.")
     stale = [file.name for job, file in jobs.items() if job not in expected]

@@ -5,6 +5,7 @@ import numpy as np
 from asrlm.arrays import Ints
 from asrlm.kernels import find_firsts, kernel
 
+CYCLE = "the lattice has a cycle, so it is no decoder's output."
 _UNSEEN, _OPEN, _DEAD_END = -1, -2, -3
 
 

@@ -2,20 +2,34 @@
 
 from pathlib import Path
 
-from asrlm.errors import InputError
+from asrlm.errors import InputError, require
 from asrlm.files import PathLike, starts_with
+from asrlm.kaldi.fst import MAGIC as FST_MAGIC
 from asrlm.ngram.arpa.reader import read_arpa
 from asrlm.ngram.arpa.writer import write_arpa
 from asrlm.ngram.binary import MAGIC, read_binary, write_binary
+from asrlm.ngram.grammar import read_grammar
 from asrlm.ngram.model import NgramModel
 
 KENLM_MAGIC = b"mmap lm http://kheafield.com/code"
 BINARY_SUFFIX = ".bin"
+GRAMMAR = "G.fst"
 _ARPA_SUFFIXES = {".arpa", ".lm", ".gz", ".bz2", ".xz", ".zst"}
 
 
-def read_ngram(path: PathLike) -> NgramModel:
-    """Open an ARPA file or our binary one, told apart by content."""
+def read_ngram(path: PathLike, words: PathLike | None = None) -> NgramModel:
+    """Open an ARPA file, our binary one or Kaldi's ``G.fst``, told apart by content.
+
+    A folder stands for its ``G.fst``. ``words`` serves one that has no ``words.txt`` beside it.
+    """
+    if Path(path).is_dir():
+        path = Path(path) / GRAMMAR
+    if starts_with(path, FST_MAGIC):
+        return read_grammar(path, words)
+    require(
+        Path(path).suffix != ".carpa",
+        f"{path} is in Kaldi's const-arpa form. Give the ARPA file that it was made from.",
+    )
     if starts_with(path, KENLM_MAGIC):
         raise InputError(f"{path} is a KenLM binary, which works only as --lm. Give its ARPA file.")
     return read_binary(path) if starts_with(path, MAGIC) else read_arpa(path)

@@ -12,7 +12,8 @@ from asrlm.lattice.paths import best_path
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.model import NgramModel
 from asrlm.rescore.options import RescoreOptions
-from asrlm.text.marks import find_mark
+from asrlm.text.marks import TOKENS_TO_JUDGE, WORD_START, find_mark
+from asrlm.text.vocabulary import are_units
 
 _WORDS_TO_JUDGE_VOCABULARY = 20
 _WORDS_TO_JUDGE_OLD_LM = 100
@@ -40,12 +41,21 @@ class FitCheck:
         words = [word for path in paths for word in path.words]
         offered = set().union(*(path.offered for path in paths))
         for name, model in zip(options.lm, self._models, strict=True):
+            units = model.vocabulary.units
+            require(
+                options.mix != "linear"
+                or not offered
+                or units.mark != WORD_START
+                or are_units(list(offered), units),
+                f"--mix linear needs each word's own probability, which {name} gives only once "
+                "the next word starts. Use the default mix, or a model of words or characters.",
+            )
             _check_vocabulary(str(name), model, words, offered)
         if self._old_lm and words:
             _check_vocabulary(str(options.old_lm), self._old_lm, words, offered)
             require(
                 any(path.has_graph_scores for path in paths),
-                "the lattices have no graph costs to take the old LM from. Leave out --old-lm.",
+                "the input has no LM scores or graph costs to take the old LM from. Leave out --old-lm.",
             )
             if len(words) >= _WORDS_TO_JUDGE_OLD_LM:
                 _check_old_lm(
@@ -55,9 +65,7 @@ class FitCheck:
 
     def _best_path(self, lattice: Lattice) -> "_BestPath":
         silence = self._options.silence
-        path = best_path(
-            lattice.arcs, lattice.graph + lattice.acoustic / np.float64(self._options.lm_scale)
-        )
+        path = best_path(lattice.arcs, lattice.scaled(self._options.lm_scale, 0).totals())
         return _BestPath(
             [word for word in lattice.spell(lattice.arcs.word[path]) if word not in silence],
             float(lattice.graph[path].sum()),
@@ -76,7 +84,7 @@ class _BestPath(NamedTuple):
 def _check_vocabulary(
     name: str, model: LanguageModel[Any], words: list[str], offered: set[str]
 ) -> None:
-    mark = find_mark(offered) if len(offered) >= _WORDS_TO_JUDGE_VOCABULARY else None
+    mark = find_mark(offered) if len(offered) >= TOKENS_TO_JUDGE else None
     require(
         mark in (None, model.vocabulary.mark),
         f"the lattices are in subwords marked by {mark}, but {name} is not. "

@@ -10,18 +10,11 @@ from asrlm.errors import InputError, examples
 from asrlm.lattice.lattice import END, EPSILON, Arcs, Lattice
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.model import NgramModel
+from asrlm.rescore.epsilon_scores import with_scores_on_words
 from asrlm.rescore.expansion import SpelledWords, expand
+from asrlm.rescore.formula import ACOUSTIC, FIRST_MODEL, GRAPH, OLD_LM, WORDS, Formula, weighted_sum
 from asrlm.rescore.options import RescoreOptions
-from asrlm.rescore.scored import (
-    ACOUSTIC,
-    FIRST_MODEL,
-    GRAPH,
-    OLD_LM,
-    WORDS,
-    ScoredLattice,
-    coefficients,
-    weighted_sum,
-)
+from asrlm.rescore.scored import ScoredLattice
 from asrlm.text.vocabulary import UNK
 
 # Histories at one node differ in their next few words only, so one this far behind stays behind.
@@ -46,7 +39,7 @@ class FirstPass:
         )
         self._silence = frozenset(options.silence)
         self._beam = max(_FORWARD_BEAM, options.search_beam)
-        self._weights = coefficients(options)
+        self._weights, self._is_linear = Formula.of(options).weights, options.mix == "linear"
         # A search that leaves the costly models' share out of its look-ahead loses all their gain.
         self._cheap_weights = self._weights.copy()
         self._cheap_weights[self._stand_in] += self._weights[list(self.costly)].sum()
@@ -58,12 +51,14 @@ class FirstPass:
         return shown
 
     def __call__(self, lattice: Lattice) -> ScoredLattice:
+        by_word = self._is_linear and lattice.graph_kind == "word" and OLD_LM not in self._ngrams
+        lattice = with_scores_on_words(lattice) if by_word else lattice
         shown = self.shown(lattice)
         scores = np.zeros((len(self._weights), len(lattice.graph)), np.float32)
         scores[ACOUSTIC], scores[GRAPH] = lattice.acoustic, lattice.graph
         scores[WORDS] = lattice.arcs.word > END
         if OLD_LM not in self._ngrams:
-            scores[OLD_LM] = lattice.graph
+            scores[OLD_LM] = lattice.graph * shown[lattice.arcs.word] if by_word else lattice.graph
         scored = ScoredLattice(
             lattice, lattice.arcs, np.arange(len(lattice.graph), dtype=np.int32), scores
         )

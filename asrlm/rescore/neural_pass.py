@@ -15,9 +15,10 @@ from asrlm.lattice.paths import best_score_to_end, join
 from asrlm.lattice.sorting import first_arcs
 from asrlm.models.protocol import LanguageModel
 from asrlm.rescore.beam import NONE, TOKEN, Frontier, Graph, Moves, settle
+from asrlm.rescore.formula import Formula
 from asrlm.rescore.histories import Histories
 from asrlm.rescore.options import RescoreOptions
-from asrlm.rescore.scored import ScoredLattice, coefficients, weighted_sum
+from asrlm.rescore.scored import ScoredLattice
 
 
 class _TokenArcs(NamedTuple):
@@ -36,11 +37,10 @@ def neural_pass(
     options: RescoreOptions,
 ) -> tuple[list[ScoredLattice], int]:
     """Replace the stand-ins of ``models``, which are keyed by row. Also count the states made."""
-    rows, weights = list(models), coefficients(options)
+    rows, formula = list(models), Formula.of(options)
     starts = offsets(np.array([node_count(scored.arcs) for scored in batch]))
-    graph, words = _join(batch, starts, weights, shown)
-    stand_ins = np.concatenate([scored.scores[rows] for scored in batch], axis=1)
-    without_stand_ins = graph.score - weighted_sum(weights[rows], stand_ins)
+    graph, words = _join(batch, starts, formula, shown)
+    scores = np.concatenate([scored.scores for scored in batch], axis=1)
 
     histories = Histories(list(models.values()), words, options.merge_words)
     frontier = Frontier(np.full(starts[-1], NONE, np.int32), np.full(len(batch), -np.inf))
@@ -61,9 +61,8 @@ def neural_pass(
             break
         token, arc, history = questions.T.copy()
         log_probs, longer = histories.extend(history, graph.word[arc])
-        score = (
-            tokens["score"][token] + without_stand_ins[arc] + weighted_sum(weights[rows], log_probs)
-        )
+        (own := scores.take(arc, axis=1))[rows] = log_probs
+        score = tokens["score"][token] + formula(own)
         arrivals = Moves(token, arc, graph.target[arc], longer, score)
 
     joined = _TokenArcs(*map(np.concatenate, zip(*links, strict=True)))
@@ -71,7 +70,7 @@ def neural_pass(
 
 
 def _join(
-    batch: list[ScoredLattice], starts: Ints, weights: Floats, shown: Callable[[Lattice], Bools]
+    batch: list[ScoredLattice], starts: Ints, formula: Formula, shown: Callable[[Lattice], Bools]
 ) -> tuple[Graph, list[str]]:
     """The batch as one graph, and the words that its arcs index."""
     ids: dict[str, int] = {}
@@ -80,7 +79,7 @@ def _join(
         own = np.array([ids.setdefault(word, len(ids)) for word in scored.lattice.words], np.int32)
         own[~shown(scored.lattice)] = NONE
         graphs.append(scored.arcs._replace(word=own[scored.arcs.word]))
-        scores.append(scored.totals(weights))
+        scores.append(formula(scored.scores))
         to_end.append(best_score_to_end(scored.arcs, scores[-1]))
     arcs = join(graphs, starts[:-1])
     lattice_of = np.repeat(np.arange(len(batch), dtype=np.int32), np.diff(starts))

@@ -4,40 +4,40 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from asrlm.errors import require
+from asrlm.lattice.options import Decoder, ScaledInputOptions, Scales
 from asrlm.parallel import Device
+from asrlm.text.marks import NOISES
+
+if TYPE_CHECKING:
+    from asrlm.lattice.lattice import Lattice
 
 _BEST_PATH_BEAM, _LATTICE_BEAM = 3.0, 6.0
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
-class RescoreOptions:
+class RescoreOptions(ScaledInputOptions):
     lm: tuple[Path, ...] = ()
     """A new model: an n-gram file or an RNNLM folder. Repeat it for more."""
     weight: tuple[float, ...] = ()
-    """The weight of each `--lm`. By default the new models and the first pass share equally."""
+    """The weight of each `--lm`. By default the new models and any first-pass LM share equally."""
+    mix: Literal["log-linear", "linear"] = "log-linear"
+    """Whether the weights multiply log-probabilities, or each word's probabilities."""
     old_lm: Path | None = None
-    """The n-gram that the decoder used. Without it the whole graph cost counts as the old LM."""
-    words: Path | None = None
-    """The `words.txt` of lattices that hold word ids."""
-    lm_scale: float = 10.0
-    """Weight of the LM against the acoustic model: Kaldi's LMWT."""
-    word_penalty: float = 0.0
-    """Cost of each word, in units of the LM score: Kaldi's WIP."""
-    silence: tuple[str, ...] = (
-        *("!SIL", "<sil>", "<SIL>", "<noise>", "<NOISE>", "<SPOKEN_NOISE>"),
-        *("[noise]", "[NOISE]", "[laughter]", "[vocalized-noise]"),
-    )
+    """The decoder's n-gram or `G.fst`. Without it the whole graph cost counts as the old LM."""
+    decode: Decoder = "best"
+    """Choose the `best` path, or by `mbr` the words with the fewest expected errors."""
+    silence: tuple[str, ...] = NOISES
     """A word that the new models must not see. Repeat it for more."""
     beam: float | None = None
-    """How far the neural search lets a hypothesis fall behind. By default 3, or 6 for lattices."""
+    """How far a path may fall behind. By default 3, 6 to keep alternatives, and inf in lists."""
     max_histories: int | None = None
     """Most word sequences alive in a lattice at each step. By default 12, or 48 at beam 6."""
     merge_words: int = 3
     """Hypotheses that meet at a node merge if this many of their last words agree."""
-    keep_subwords: bool = False
-    """Leave a lattice's marked subwords as they are, rather than join them into words."""
     device: Device = "auto"
     """Where networks run. `auto` takes CUDA if there is one."""
 
@@ -54,9 +54,13 @@ class RescoreOptions:
             f"there are {len(self.lm)} --lm and {len(self.weight)} --weight. "
             "Give one weight for each model, or none.",
         )
-        numbers = (*self.weight, self.lm_scale, self.word_penalty)
-        require(all(map(math.isfinite, numbers)), "weights, scale and penalty must be finite.")
-        require(self.lm_scale > 0, "--lm-scale must be above 0.")
+        super().__post_init__()
+        require(all(map(math.isfinite, self.weight)), "each --weight must be finite.")
+        require(
+            self.mix != "linear"
+            or (min(self.weight, default=0) >= 0 and sum(self.weight) <= 1 + _ROUNDING),
+            "with --mix linear, the weights are shares: at least 0, and at most 1 together.",
+        )
         require(self.beam is None or self.beam >= 0, "--beam cannot be negative.")
         require(
             self.max_histories is None or self.max_histories >= 1,
@@ -76,6 +80,28 @@ class RescoreOptions:
     def search_histories(self) -> int:
         return int(min(self.max_histories or max(1, 4 / 3 * self.search_beam**2), 2**31))
 
-    def for_lattices(self) -> "RescoreOptions":
-        """A search that keeps the alternatives too, unless the beam was chosen."""
-        return replace(self, beam=_LATTICE_BEAM) if self.beam is None else self
+    @property
+    def scales(self) -> Scales:
+        return Scales(self.lm_scale or Scales().lm_scale, self.word_penalty or 0.0)
+
+    def old_lm_has_share(self, lattice: "Lattice") -> bool:
+        """Whether the input has a first-pass LM that can stay in the mix."""
+        if self.mix == "linear":
+            return bool(self.old_lm) or lattice.graph_kind == "word"
+        return lattice.graph_kind != "none"
+
+    def for_input(self, lattice: "Lattice", wide: bool = False) -> "RescoreOptions":
+        """With the defaults that suit this input. A ``wide`` search keeps the alternatives too."""
+        has_share = self.old_lm_has_share(lattice)
+        require(
+            self.mix != "linear" or has_share or not 0 < sum(self.weight) < 1 - _ROUNDING,
+            "with --mix linear, what the weights leave of 1 goes to the first pass, but this input "
+            "has no LM score for each word. Give --old-lm, or weights that sum to 1.",
+        )
+        beam = _LATTICE_BEAM if wide or self.decode == "mbr" else None
+        return replace(
+            self,
+            weight=self.weight or (1 / (len(self.lm) + has_share),) * len(self.lm),
+            beam=self.beam if self.beam is not None else math.inf if lattice.is_list else beam,
+            **lattice.scaled(self.lm_scale, self.word_penalty).scales._asdict(),
+        )

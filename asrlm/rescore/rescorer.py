@@ -2,27 +2,30 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import TypeVar
 
 from asrlm.errors import require
+from asrlm.lattice.batching import batches
+from asrlm.lattice.decoding import Hypothesis
 from asrlm.lattice.lattice import Lattice
 from asrlm.models.kenlm_binary import KenlmModel
 from asrlm.models.loading import load_model
+from asrlm.ngram.model import NgramModel
 from asrlm.ngram.storage import read_ngram
 from asrlm.parallel import in_background, ordered_map
 from asrlm.rescore.checks import FitCheck
 from asrlm.rescore.first_pass import FirstPass
+from asrlm.rescore.formula import Formula
 from asrlm.rescore.neural_pass import neural_pass
 from asrlm.rescore.options import RescoreOptions
-from asrlm.rescore.scored import Hypothesis, ScoredLattice, coefficients
+from asrlm.rescore.scored import ScoredLattice
 from asrlm.text.marks import Joiner, shared_mark
 
 Result = TypeVar("Result")
-AnyLattice = TypeVar("AnyLattice", Lattice, ScoredLattice)
 
-_BATCH_LATTICES = 160
-_BATCH_ARCS = 500_000
+_ARCS_A_TURN = 150_000  # Dense lattices must not all go to one thread.
 # The costly models seldom favour a path that the cheap ones put this many beams behind.
 _FIRST_PASS_BEAMS = 3
 _KENLM_BEAM = 12.0
@@ -42,7 +45,7 @@ class Rescorer:
         self.options = options
         self.states_evaluated = 0
         with in_background(
-            lambda: read_ngram(options.old_lm) if options.old_lm else None
+            lambda: read_ngram(options.old_lm, options.words) if options.old_lm else None
         ) as old_lm:
             self.models = [load_model(path, options.device) for path in options.lm]
             self.old_lm = old_lm()
@@ -55,7 +58,7 @@ class Rescorer:
 
         ``options`` may give other numbers for the same models.
         """
-        return self.search(lattices, options or self.options, ScoredLattice.best_hypothesis)
+        return self.search(lattices, options or self.options, ScoredLattice.hypothesis)
 
     def rescore_one(self, lattice: Lattice) -> Hypothesis:
         """The same for one lattice. Many at once go several times faster."""
@@ -63,63 +66,56 @@ class Rescorer:
 
     def rescore_to_lattices(self, lattices: Iterable[Lattice]) -> Iterator[Lattice]:
         """The paths that survive a wider search, with new graph scores."""
-        return self.search(lattices, self.options.for_lattices(), ScoredLattice.to_lattice)
+        return self.search(lattices, self.options, ScoredLattice.to_lattice, wide=True)
 
     def search(
         self,
         lattices: Iterable[Lattice],
         options: RescoreOptions,
         finish: Callable[[ScoredLattice, RescoreOptions], Result],
+        wide: bool = False,
     ) -> Iterator[Result]:
         """What ``finish`` makes of each lattice's surviving paths and their scores."""
-        first_pass = FirstPass(self.old_lm, self.models, options)
-        orders = [m.order for m in first_pass.costly.values() if isinstance(m, KenlmModel)]
-        if orders and len(orders) == len(first_pass.costly):
-            # KenLM answers only through Python, but fast enough for a nearly exact search.
-            beam = _KENLM_BEAM if options.beam is None else options.beam
-            options = replace(
-                options, beam=beam, merge_words=max(options.merge_words, max(orders) - 1)
-            )
+        options = self._for_models(options)
 
         def search_batch(batch: list[Lattice]) -> list[Result]:
-            return [finish(scored, options) for scored in self._search(batch, first_pass, options)]
+            own = options.for_input(batch[0], wide)
+            return [finish(scored, own) for scored in self._search(batch, own)]
 
-        return chain.from_iterable(ordered_map(search_batch, self._checked(_batches(lattices))))
+        return chain.from_iterable(ordered_map(search_batch, self._checked_batches(lattices)))
 
-    def _checked(self, batches: Iterable[list[Lattice]]) -> Iterator[list[Lattice]]:
-        for batch in batches:
-            self._fit.check(batch)
-            yield batch if self.options.keep_subwords else list(map(self._with_joiner, batch))
-
-    def _with_joiner(self, lattice: Lattice) -> Lattice:
+    def with_joiner(self, lattice: Lattice) -> Lattice:
+        """``lattice``, set to join its subwords if it and the models are in marked ones."""
         mark = shared_mark(lattice.words, (model.vocabulary.mark for model in self.models))
-        silence = frozenset(self.options.silence)
-        return replace(lattice, joiner=Joiner(mark, silence)) if mark else lattice
+        if not mark or self.options.keep_subwords:
+            return lattice
+        return replace(lattice, joiner=Joiner(mark, frozenset(self.options.silence)))
 
-    def _search(
-        self, batch: list[Lattice], first_pass: FirstPass, options: RescoreOptions
-    ) -> Iterator[ScoredLattice]:
-        weights, beam = coefficients(options), _FIRST_PASS_BEAMS * options.search_beam
-        if not weights[list(first_pass.costly)].any():
+    def _for_models(self, options: RescoreOptions) -> RescoreOptions:
+        costly = [model for model in self.models if not isinstance(model, NgramModel)]
+        orders = [model.order for model in costly if isinstance(model, KenlmModel)]
+        if not orders or len(orders) < len(costly):
+            return options
+        # KenLM answers only through Python, but fast enough for a nearly exact search.
+        beam = _KENLM_BEAM if options.beam is None else options.beam
+        return replace(options, beam=beam, merge_words=max(options.merge_words, max(orders) - 1))
+
+    def _checked_batches(self, lattices: Iterable[Lattice]) -> Iterator[list[Lattice]]:
+        """The lattices of a batch share their defaults."""
+        for _, alike in groupby(lattices, attrgetter("scales", "graph_kind", "is_list")):
+            for batch in batches(alike, _ARCS_A_TURN):
+                self._fit.check(batch)
+                yield list(map(self.with_joiner, batch))
+
+    def _search(self, batch: list[Lattice], options: RescoreOptions) -> Iterator[ScoredLattice]:
+        first_pass = FirstPass(self.old_lm, self.models, options)
+        formula, beam = Formula.of(options), _FIRST_PASS_BEAMS * options.search_beam
+        if not formula.weights[list(first_pass.costly)].any():
             for scored in map(first_pass, batch):
                 swollen = len(scored.origin) > _MOST_SWELLING * len(scored.lattice.graph)
-                yield scored.pruned(weights, beam) if swollen else scored
+                yield scored.pruned(formula, beam) if swollen else scored
             return
-        pruned = (first_pass(lattice).pruned(weights, beam) for lattice in batch)
-        for together in _batches(pruned):
+        for together in batches(first_pass(lattice).pruned(formula, beam) for lattice in batch):
             searched, states = neural_pass(together, first_pass.costly, first_pass.shown, options)
             self.states_evaluated += states
             yield from searched
-
-
-def _batches(lattices: Iterable[AnyLattice]) -> Iterator[list[AnyLattice]]:
-    batch: list[AnyLattice] = []
-    arcs = 0
-    for lattice in lattices:
-        batch.append(lattice)
-        arcs += len(lattice.arcs.word)
-        if len(batch) == _BATCH_LATTICES or arcs >= _BATCH_ARCS:
-            yield batch
-            batch, arcs = [], 0
-    if batch:
-        yield batch

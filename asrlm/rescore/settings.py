@@ -55,8 +55,8 @@ def _table(options: RescoreOptions, folder: Path) -> dict[str, Any]:
             return [plain(item) for item in value]
         return _relative(Path(value), folder) if isinstance(value, os.PathLike) else value
 
-    settings = asdict(options) | {"weight": options.model_weights}
-    for name in ("silence", "merge_words", "keep_subwords", "device"):
+    settings = asdict(options)
+    for name in ("weight", "mix", "decode", "silence", "merge_words", "keep_subwords", "device"):
         if getattr(options, name) == getattr(RescoreOptions, name):
             del settings[name]
     return {

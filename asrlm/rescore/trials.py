@@ -8,7 +8,8 @@ from asrlm.arrays import Bools, Floats, offsets
 from asrlm.evaluate.wer import Transcripts, count_errors
 from asrlm.lattice.lattice import END, node_count
 from asrlm.lattice.paths import best_path, join
-from asrlm.rescore.scored import ScoredLattice, weighted_sum
+from asrlm.rescore.formula import Formula
+from asrlm.rescore.scored import ScoredLattice
 
 _ROUNDS, _POPULATION, _ELITE = 12, 48, 12
 
@@ -25,8 +26,8 @@ class Trials:
         self._references = references
         self._known: dict[tuple[int, bytes], int] = {}
 
-    def errors(self, weights: Floats) -> int:
-        words = self._arcs.word[best_path(self._arcs, weighted_sum(weights, self._scores))]
+    def errors(self, formula: Formula) -> int:
+        words = self._arcs.word[best_path(self._arcs, formula(self._scores))]
         total = start = 0
         for index, end in enumerate(np.flatnonzero(words == END).tolist()):
             sentence, start = words[start:end], end + 1

@@ -8,6 +8,11 @@ Mark = Literal["▁", "@@", "+", "<w>"]
 
 WORD_START: Mark = "▁"
 WORD_END: Mark = "<w>"
+NOISES = (
+    *("!SIL", "<sil>", "<SIL>", "<noise>", "<NOISE>", "<SPOKEN_NOISE>"),
+    *("[noise]", "[NOISE]", "[laughter]", "[vocalized-noise]"),
+)
+TOKENS_TO_JUDGE = 20  # Fewer distinct tokens can look like subwords by chance.
 _SPECIAL = frozenset({"<s>", "</s>", "<unk>", "<UNK>", "<eps>"})
 # In a vocabulary of subwords about half have a mark. In one of words a few do, such as `C++`.
 _LEAST_SHARE = 0.1

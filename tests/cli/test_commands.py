@@ -130,3 +130,26 @@ def test_mix_prune_and_inspect(cli, demo_ngram):
     assert verdict.startswith("normalised")
     Path("broken.arpa").write_text(Path("pruned.arpa").read_text().replace("\t-0.", "\t-1."))
     assert "not normalised" in cli("ngram", "info", "broken.arpa")
+
+
+@pytest.mark.parametrize("extra", [(), ("--decode", "mbr"), ("--mix", "linear")])
+def test_the_report_ends_on_the_wer_that_tune_found(cli, demo_ngram, extra):
+    inputs = DEMO / "dev", "--ref", DEMO / "dev/text"
+    cli("tune", *inputs, *WORDS, *OLD_LM, "--lm", demo_ngram, *extra)
+    tuned = cli.messages.splitlines()[-1]
+    for form in ("text", "json"):
+        cli("rescore", *inputs, "--to", form)
+        first, rescored, oracle, oovs = cli.messages.splitlines()[-4:]
+        assert rescored == f"rescored: {tuned}"
+        assert float(first.split()[3]) > float(tuned.split()[1]) > float(oracle.split()[2])
+        assert "% OOVs" in oovs
+
+
+def test_lists_are_tuned_and_rescored_and_have_no_old_lm(cli, demo_ngram):
+    cli("lattice", "nbest", DEMO / "dev", *WORDS, "-n", 20, "-o", "dev.tsv")
+    cli("tune", "dev.tsv", "--ref", DEMO / "dev/text", "--lm", demo_ngram, "--lm-scale", 5)
+    first, *_, last = (
+        float(x.split("%WER ")[1][:5]) for x in cli.messages.splitlines() if "%" in x
+    )
+    assert last < 0.8 * first
+    assert "Leave out --old-lm" in cli("rescore", "dev.tsv", *OLD_LM, fails=True)

@@ -79,6 +79,20 @@ def paths_of(lattice, node=0):
                 )
 
 
+def scored_paths(lattice):
+    """Each path's words and total, best first."""
+    scale, penalty = lattice.scales
+    totals = (
+        (-path.acoustic - scale * (path.graph + penalty * len(path.words)), path.words)
+        for path in paths_of(lattice)
+    )
+    return [(words, total) for total, words in sorted(totals, reverse=True)]
+
+
+def best_totals(lattice):
+    return dict(reversed(scored_paths(lattice)))
+
+
 def as_text(key, arcs, spell=str):
     lines = [key]
     for arc in arcs:
@@ -107,6 +121,14 @@ def as_binary(key, arcs):
     return record
 
 
-def read(content, words=WORDS_TXT):
-    with saved(content, "lat") as path, saved(words, "words.txt") as table:
-        return list(read_lattices(path, words=table))
+def read(content, words=WORDS_TXT, name="lat", **options):
+    with saved(content, name) as path, saved(words, "words.txt") as table:
+        return list(read_lattices(path, words=table, **options))
+
+
+def lattices():
+    """Such lattices as the package reads them, under some scales."""
+    scales = st.tuples(st.sampled_from([1, 8, 16]), st.sampled_from([0, 0.5, -1]))
+    return st.builds(
+        lambda arcs, at: read(as_text("u", arcs))[0].scaled(*at), small_lattices(), scales
+    )

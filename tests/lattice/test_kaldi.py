@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asrlm import InputError, read_lattices, write_lattices
+from asrlm import InputError, decode, read_lattices, write_lattices
 from asrlm.kaldi import archive
 from asrlm.lattice.paths import best_path
 from tests.helpers import saved
@@ -154,3 +154,78 @@ def test_what_is_written_reads_back_with_every_path(graphs, form):
         again = read(path.read_bytes())
     for lattice, arcs in zip(again, graphs, strict=True):
         assert sorted(paths_of(lattice)) == sorted(all_paths(arcs))
+
+
+def test_specifiers_and_scripts(cli, tmp_path):
+    entries = [as_binary("b", CHAIN), as_text("t ", CHAIN)]
+    (tmp_path / "x.ark").write_bytes(b"".join(entries))
+    (tmp_path / "x.scp").write_text(f"second x.ark:{len(entries[0]) + 2}\nfirst x.ark:2\n")
+    (tmp_path / "words.txt").write_text(WORDS_TXT)
+    convert = "lattice", "convert", "--words", "words.txt"
+    for given in ("ark:x.ark", "ark,s,cs:x.ark", "ark:gzip -c x.ark | gunzip -c |"):
+        assert cli(*convert, given) == "b a b\nt a b\n"
+    for given in ("scp:x.scp", "x.scp"):
+        assert cli(*convert, given) == "second a b\nfirst a b\n"
+    assert "failed with status 3" in cli(*convert, "ark:cat x.ark; exit 3|", fails=True)
+    assert "also an input" in cli(*convert, "ark:x.ark", "-o", "x.ark", fails=True)
+
+
+def test_a_command_runs_only_when_it_is_typed(cli, tmp_path):
+    (tmp_path / "x.scp").write_text("u touch ran |\n")
+    assert "never run" in cli("lattice", "info", "scp:x.scp", fails=True)
+    with pytest.raises(InputError, match="run_pipes"):
+        read_lattices("ark:touch ran|")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["decode", "lattices-int.txt.gz", "lattices-words.txt.gz"])
+def test_kaldis_grid_of_word_error_rates(data, cli, name):
+    folder = data / "kaldi-indonesian"
+    inputs = folder / name, "--words", folder / "words.txt"
+    scales = "--min-lmwt", 10, "--max-lmwt", 20
+    lines = cli("lattice", "grid", *inputs, *scales, "--ref", folder / "text").splitlines()
+    assert sorted(lines) == sorted((folder / "wer-grid.txt").read_text().splitlines())
+    assert "lattice-align-words" in cli("lattice", "convert", *inputs, "--to", "ctm", fails=True)
+
+
+def test_times_follow_the_frame_rate_and_the_segments(cli, tmp_path):
+    (folder := tmp_path / "chain/decode").mkdir(parents=True)
+    lattice = "0 1 <eps> 0,0,1_2\n1 2 a 0,0,3_4_4\n2 3 b 0,0,5\n3\n\n"
+    (folder / "lat.1.gz").write_bytes(gzip.compress(f"late\n{lattice}early\n{lattice}".encode()))
+    ctm = "lattice", "convert", folder, "--to", "ctm"
+    assert cli(*ctm).splitlines()[:2] == ["late 1 0.02 0.03 a 1.000", "late 1 0.05 0.01 b 1.000"]
+    assert cli(*ctm, "--frame-shift", 0.02).startswith("late 1 0.04 0.06 a")
+    (tmp_path / "chain/frame_subsampling_factor").write_text("3\n")
+    (tmp_path / "segments").write_text("early rec 2 3\nlate rec 10 11\n")
+    lines = map(str.split, cli(*ctm, "--segments", "segments").splitlines())
+    assert [(x[0], x[2]) for x in lines] == [("rec", t) for t in ("2.06", "2.15", "10.06", "10.15")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 1 a 0,0,1_2\n1 2 b 0,0,\n2\n",
+        "0 1 a 0,0,1_2\n1 0,0,3\n",
+        "0 1 a 0,0,1_2_2\n1 2 b 0,0,2_2_3\n2\n",
+        "0 1 a 0,0,1_2\n0 1 b 0,0,1\n1\n",
+    ],
+)
+def test_one_unaligned_lattice_takes_the_times_from_its_archive(text):
+    assert [own.times for own in read(f"u\n0 1 a 0,0,1\n1\n\nv\n{text}\n")] == [None, None]
+
+
+def test_the_other_writers_samples(data, cli):
+    folder = data / "formats/kaldi_lattice"
+
+    def sample(name, file):
+        return next(read_lattices(folder / name / file, words=folder / name / "words.txt"))
+
+    best = decode(sample("puigcerver_word", "lattice.ark.txt").scaled(1, 0), "mbr", details=True)
+    assert " ".join(best.words) == "the dog is the man's best friend"
+    assert best.confidences == pytest.approx([0.8, 0.8, 1, 1, 1, 1, 1])
+    assert [round(100 * end) for _, end in best.times] == [4, 8, 12, 16, 22, 27, 33]
+    assert decode(sample("puigcerver_noncompact", "input.txt")).words
+    assert best_words(sample("theanolm", "lattice.lat")) == "it didn't elaborate"
+    edge_cases = folder / "edge-cases"
+    scripted = read_lattices(edge_cases / "compact.scp", words=edge_cases / "words.txt")
+    assert list(map(best_words, scripted)) == ["the cap", "the cat sat", "", "", "the cat", "the"]

@@ -75,6 +75,19 @@ def total(path, rescorer, options):
     return -path.acoustic + options.lm_scale * (lm - options.word_penalty * len(path.words))
 
 
+def linear_total(path, rescorer, options):
+    """The formula of a linear mixture, for a lattice with no noises."""
+    each = []
+    for model in (rescorer.old_lm, *rescorer.models):
+        first, ids = model.vocabulary.spell([*path.words, "</s>"])
+        scores = model.score_text(np.append(np.int32(1), ids))
+        scores -= model.unknown_penalty * (ids == UNK) * (model is not rescorer.old_lm)
+        each.append(np.add.reduceat(scores, first[:-1]))
+    mixed = np.log(np.array([1 - sum(options.weight), *options.weight]) @ np.exp(each)).sum()
+    lm = -path.graph - each[0].sum() + mixed
+    return -path.acoustic + options.lm_scale * (lm - options.word_penalty * len(path.words))
+
+
 @st.composite
 def cases(draw):
     graphs = draw(st.lists(small_lattices(), min_size=1, max_size=3))
@@ -114,6 +127,43 @@ def test_a_narrow_search_still_ends_on_a_real_path_with_its_true_score(
         if paths := list(all_paths(arcs)):
             totals = [total(path, rescorer, options) for path in paths if path.words == found.words]
             assert min(abs(found.score - score) for score in totals) < 1e-2
+
+
+@given(cases())
+def test_a_linear_mixture_finds_the_best_of_all_paths(rescorers, case):
+    index, graphs, weights, numbers = case
+    graphs = [[arc._replace(word=arc.word % 5) for arc in arcs] for arcs in graphs]
+    case = index | 1, graphs, [abs(weight) / 3 for weight in weights], numbers
+    rescorer, options, graphs, lattices = prepare(rescorers, case, mix="linear", **UNLIMITED)
+    for arcs, found in zip(graphs, rescorer.rescore(lattices, options), strict=True):
+        totals = (linear_total(path, rescorer, options) for path in all_paths(arcs))
+        assert found.score == pytest.approx(max(totals, default=-math.inf), abs=1e-2)
+
+
+def test_a_linear_mixture_takes_slfs_scores_wherever_they_lie(rescorers):
+    links = "J=0 S=0 E=1 l=-1\nJ=1 S=1 E=2 W=a l=-2\nJ=2 S=2 E=3 W=</s> l=-0.5\n"
+    lattices = read(f"VERSION=1.0\nlmscale=1\nI=0\nI=1\nI=2\nI=3\n{links}")
+    rescorer = rescorers[0]
+    (found,) = rescorer.rescore(lattices, replace(rescorer.options, mix="linear", weight=[0.25]))
+    new = rescorer.models[0].score_text(tokens_of(rescorer.models[0], "a"))
+    assert found.score == pytest.approx(
+        np.log(0.75 * np.exp([-3, -0.5]) + 0.25 * np.exp(new)).sum()
+    )
+    with pytest.raises(asrlm.InputError, match="sum to 1"):
+        list(
+            rescorer.rescore(
+                sausage([{"a": 0}]), replace(rescorer.options, mix="linear", weight=[0.5])
+            )
+        )
+
+
+@given(st.lists(st.tuples(st.lists(st.sampled_from("abc")), st.integers(-9, 0)), min_size=1))
+def test_by_default_every_hypothesis_of_a_list_is_scored_in_full(rescorers, entries):
+    lines = (f"u\t{n}\t{score}\t{' '.join(words)}\n" for n, (words, score) in enumerate(entries))
+    (model,) = rescorers[4].models
+    totals = (score + 0.3 * model.score_text(tokens_of(model, w)).sum() for w, score in entries)
+    found = rescorers[4].rescore_one(*read("".join(lines)))
+    assert found.score == pytest.approx(max(totals), abs=1e-3)
 
 
 def test_a_history_is_evaluated_once(rescorers):

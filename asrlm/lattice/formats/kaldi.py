@@ -1,109 +1,150 @@
 """Kaldi's lattices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 
-from asrlm.arrays import Ints
+from asrlm.arrays import Floats, Ints, Records
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike
-from asrlm.kaldi.archive import read_archive
+from asrlm.kaldi.archive import Entry
 from asrlm.kaldi.fst import FINAL, ROW, Fst, encode_fst
 from asrlm.kaldi.fst_text import format_text_fst
 from asrlm.kaldi.symbols import SymbolTable
-from asrlm.lattice.lattice import END, EPSILON, NON_WORDS, Alignments, Arcs, Lattice
-from asrlm.lattice.sorting import sort_and_trim
+from asrlm.kaldi.transcripts import as_field
+from asrlm.kernels import kernel
+from asrlm.lattice.formats.frames import word_frames
+from asrlm.lattice.lattice import END, Alignments, Arcs, Lattice, number_words
+from asrlm.lattice.sorting import CYCLE, sort_and_trim
 
-_NOT_SPOKEN = frozenset(("", "<eps>", "<s>", "</s>"))
+_NO_FAULT, _NOT_A_NUMBER, _CYCLE = range(3)
+_LATTICES_TO_JUDGE_ALIGNMENT = 20
 
 
-def read_kaldi_lattices(path: PathLike, symbols: SymbolTable | None) -> Iterator[Lattice]:
+def read_kaldi_lattices(
+    entries: Iterable[Entry], path: PathLike, symbols: SymbolTable | None, frame_shift: float
+) -> Iterator[Lattice]:
+    """The entries of one archive, with times if it is word-aligned."""
+    lattices = _lattices(entries, path, symbols)
+    # One small lattice can look aligned by chance, so the first few are judged together.
+    opening = list(islice(lattices, _LATTICES_TO_JUDGE_ALIGNMENT))
+    aligned = all(word_frames(lattice) is not None for lattice in opening)
+    for lattice in chain(opening, lattices):
+        frames = word_frames(lattice) if aligned else None
+        yield lattice if frames is None else replace(lattice, times=frames * frame_shift)
+
+
+def _lattices(
+    entries: Iterable[Entry], path: PathLike, symbols: SymbolTable | None
+) -> Iterator[Lattice]:
     # Once an archive has shown words, a lattice whose only word is "1996" holds no ids.
     has_words = False
-    for key, fst, spellings in read_archive(path):
+    for key, fst, spellings in entries:
         where = f"{path}, utterance {key}"
         if spellings is None:
-            ids, labels = np.unique(fst.rows["label"], return_inverse=True)
+            ids, labels = _number_labels(fst.rows)
             spellings = _look_up(ids.tolist(), symbols, where)
         else:
-            labels = fst.rows["label"]
+            labels = fst.rows["label"].copy()
             has_words = has_words or not all(map(str.isdecimal, spellings[1:]))
             if not has_words:
                 spellings = _look_up([0, *map(int, spellings[1:])], symbols, where)
         yield _from_fst(key, fst, labels, spellings, where)
 
 
+@kernel
+def _number_labels(rows: Records) -> tuple[Ints, Ints]:
+    """The distinct labels after 0, as they first appear, and each row's index among them."""
+    size = 4
+    while size < 2 * len(rows) + 2:
+        size *= 2
+    slots, ids = np.zeros(size, np.int32), np.zeros(len(rows) + 1, np.int32)
+    labels, count = np.zeros(len(rows), np.int32), 1
+    for index, row in enumerate(rows):
+        if row["label"]:
+            slot = (row["label"] * 0x2545F4914F6CDD1D >> 32) & (size - 1)
+            while slots[slot] and ids[slots[slot]] != row["label"]:
+                slot = (slot + 1) & (size - 1)
+            if not slots[slot]:
+                slots[slot], ids[count], count = count, row["label"], count + 1
+            labels[index] = slots[slot]
+    return ids[:count], labels
+
+
 def _look_up(ids: list[int], symbols: SymbolTable | None, where: str) -> list[str]:
-    spoken = [word_id for word_id in ids if word_id]
-    if spoken and symbols is None:
+    if symbols is None and any(ids):
         raise InputError(f"{where}: the lattice holds word ids. Name their table with --words.")
-    words = iter(symbols.words(spoken, where) if symbols else ())
-    return [next(words) if word_id else "" for word_id in ids]
+    return symbols.words(ids, where) if symbols else [""] * len(ids)
 
 
 def _from_fst(key: str, fst: Fst, labels: Ints, spellings: Sequence[str], where: str) -> Lattice:
-    spoken = np.array([word not in _NOT_SPOKEN for word in spellings], bool)
-    words = (*NON_WORDS, *(word for word in spellings if word not in _NOT_SPOKEN))
-    word_of_label = np.where(spoken, END + spoken.cumsum(), EPSILON).astype(np.int32)
-
-    rows = fst.rows
-    lower, higher = (
-        np.minimum(rows["graph"], rows["acoustic"]),
-        np.maximum(rows["graph"], rows["acoustic"]),
-    )
-    require((lower > -np.inf).all(), f"{where}: a cost is NaN or -Infinity. Decode it again.")
-    possible = np.flatnonzero(higher < np.inf) if fst.start >= 0 else np.empty(0, np.int64)
-    source, target, start, end = _number_states(
-        rows["source"][possible], rows["target"][possible], fst.start
-    )
-    kept, number, acyclic = sort_and_trim(source, target, start, end)
-    require(acyclic, f"{where}: the lattice has a cycle, so it is no decoder's output.")
-
-    chosen = possible[kept]
-    word = np.where(target[kept] == end, np.int32(END), word_of_label[labels[chosen]])
-    return Lattice(
-        key,
-        words,
-        Arcs(number[source[kept]], number[target[kept]], word),
-        -rows["graph"][chosen],
-        -rows["acoustic"][chosen],
-        Alignments(fst.transition_ids, rows["ids_start"][chosen], rows["ids_end"][chosen]),
-    )
+    words, word_of_label = number_words(spellings)
+    fault, arcs, costs, spans = _convert(fst.rows, fst.start, labels, word_of_label)
+    require(fault != _NOT_A_NUMBER, f"{where}: a cost is NaN or -Infinity. Decode it again.")
+    require(fault != _CYCLE, f"{where}: {CYCLE}")
+    return Lattice(key, words, arcs, *costs, Alignments(fst.transition_ids, *spans))
 
 
-def _number_states(source: Ints, target: Ints, start: int) -> tuple[Ints, Ints, int, int]:
-    """Sources, targets, start and end, where final weights lead to an end above all states."""
-    states = np.concatenate([source, target, [max(start, 0)]], dtype=np.int32)
-    final = states == FINAL
-    if states.max() > len(states):  # Text may skip numbers, which must not cost memory.
-        states = np.unique(states, return_inverse=True)[1].astype(np.int32)
-    end = int(states.max()) + 1
-    states[final] = end
-    return states[: len(source)], states[len(source) : -1], int(states[-1]), end
+@kernel
+def _convert(
+    rows: Records, start: int, labels: Ints, word_of_label: Ints
+) -> tuple[int, Arcs, tuple[Floats, Floats], tuple[Ints, Ints]]:
+    """Any fault, then the arcs on whole paths, their two scores and their transition ids."""
+    source, target, row_of = np.empty((3, len(rows)), np.int32)
+    fault, count, end = _NO_FAULT, 0, max(start, 0) + 1
+    for index, row in enumerate(rows):
+        if not (row["graph"] > -np.inf and row["acoustic"] > -np.inf):
+            fault = _NOT_A_NUMBER
+        elif start >= 0 and max(row["graph"], row["acoustic"]) < np.inf:
+            source[count], target[count], row_of[count] = row["source"], row["target"], index
+            count, end = count + 1, max(end, row["source"] + 1, row["target"] + 1)
+    for arc in range(count):
+        target[arc] = end if target[arc] == FINAL else target[arc]
+    kept, number, acyclic = sort_and_trim(source[:count], target[:count], max(start, 0), end)
+
+    size = len(kept) if acyclic else 0
+    arcs = Arcs(np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32))
+    graph, acoustic = np.empty(size, np.float32), np.empty(size, np.float32)
+    ids_start, ids_end = np.empty(size, np.int32), np.empty(size, np.int32)
+    for new, arc in enumerate(kept[:size]):
+        row = rows[row_of[arc]]
+        arcs.source[new], arcs.target[new] = number[source[arc]], number[target[arc]]
+        arcs.word[new] = END if target[arc] == end else word_of_label[labels[row_of[arc]]]
+        graph[new], acoustic[new] = -row["graph"], -row["acoustic"]
+        ids_start[new], ids_end[new] = row["ids_start"], row["ids_end"]
+    return fault if acyclic else _CYCLE, arcs, (graph, acoustic), (ids_start, ids_end)
 
 
 def kaldi_entry(lattice: Lattice, symbols: SymbolTable | None, binary: bool) -> bytes:
     """The lattice as one entry of an archive. A binary one needs ``symbols``."""
-    fst, spellings = _to_fst(lattice), lattice.words
-    if symbols:
-        ids = [0, 0, *symbols.ids(lattice.words[END + 1 :], f"utterance {lattice.key}")]
-        if binary:
-            fst.rows["label"] = np.array(ids)[fst.rows["label"]]
-            return f"{lattice.key} ".encode() + encode_fst(fst)
-        spellings = tuple(map(str, ids))
-    return f"{lattice.key} \n".encode() + format_text_fst(fst, spellings) + b"\n"
+    key, words = as_field(lattice.key), lattice.words
+    ids = [0, 0, *symbols.ids(words[END + 1 :], f"utterance {key}")] if symbols else None
+    labels = np.array(ids, np.int32) if binary else np.arange(len(words), dtype=np.int32)
+    rows = _to_rows(lattice.arcs, lattice.graph, lattice.acoustic, lattice.alignments, labels)
+    fst = Fst(0 if len(rows) else -1, rows, lattice.alignments.ids)
+    if binary:
+        return f"{key} ".encode() + encode_fst(fst)
+    return f"{key} \n".encode() + format_text_fst(fst, list(map(str, ids or words))) + b"\n"
 
 
-def _to_fst(lattice: Lattice) -> Fst:
-    source, target, word = lattice.arcs
-    rows = np.empty(len(word), ROW)
-    rows["source"], rows["target"], rows["label"] = (
-        source,
-        np.where(word == END, FINAL, target),
-        word,
-    )
-    rows["graph"], rows["acoustic"] = -lattice.graph, -lattice.acoustic
-    ids, rows["ids_start"], rows["ids_end"] = lattice.alignments
-    return Fst(
-        0 if len(word) else -1, rows[np.argsort(2 * source + (word != END), kind="stable")], ids
-    )
+@kernel
+def _to_rows(
+    arcs: Arcs, graph: Floats, acoustic: Floats, alignments: Alignments, labels: Ints
+) -> Records:
+    rows, first = np.empty(len(graph), ROW), 0
+    for arc in range(len(graph)):
+        first = first if arcs.source[arc] == arcs.source[first] else arc
+        place, ends = arc, arcs.word[arc] == END
+        while ends and place > first:  # A state's final weight comes before its arcs.
+            rows[place], place = rows[place - 1], place - 1
+        row = rows[place]
+        row["source"], row["target"] = arcs.source[arc], FINAL if ends else arcs.target[arc]
+        row["label"], row["graph"], row["acoustic"] = (
+            labels[arcs.word[arc]],
+            -graph[arc],
+            -acoustic[arc],
+        )
+        row["ids_start"], row["ids_end"] = alignments.start[arc], alignments.end[arc]
+    return rows

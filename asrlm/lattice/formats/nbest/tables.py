@@ -1,0 +1,101 @@
+"""Lists in one text file, with a hypothesis a line."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from asrlm.errors import InputError, require
+from asrlm.files import PathLike, read_fields
+from asrlm.lattice.formats.names import key_of_file
+from asrlm.lattice.formats.nbest.entries import Entry, as_lattice, grouped, parse_score
+from asrlm.lattice.lattice import Lattice
+
+Reader = Callable[[PathLike, int | None], Iterator[Lattice]]
+
+_SCORE = r"(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?inf|nan)"
+_PLAIN = re.compile(rf"\S+\s+\d+\s+{_SCORE}(\s.*)?")
+_TABBED = re.compile(r"[^\t]+\t\d+\t.+")
+_COLUMN_NAMES = re.compile(r"\S+\s+rank\s+\S+\s+\S+\s*", re.IGNORECASE)
+_SRILM = re.compile(rf"\s*{_SCORE}\s+{_SCORE}\s+\d+(\s.*)?")
+_NEMO = re.compile(rf"[^\t]*\t{_SCORE}\s*")
+_BARRED = re.compile(rf"\S+-\d+(\s+{_SCORE}){{2,}}\s+\|(\s.*)?")
+
+
+def find_table_reader(lines: list[str]) -> Reader | None:
+    """The reader for a file that starts with these lines, if they are a list's."""
+
+    def every(pattern: re.Pattern[str]) -> bool:
+        return all(map(pattern.fullmatch, lines))
+
+    if _BARRED.fullmatch(lines[0]):
+        return _read_barred
+    if _TABBED.fullmatch(lines[0]) or _COLUMN_NAMES.fullmatch(lines[0]):
+        return _read_plain
+    if _NEMO.fullmatch(lines[0]):
+        return _read_nemo
+    if _SRILM.fullmatch(lines[0]) and (lines[0].lstrip()[0] == "-" or every(_SRILM)):
+        return _read_srilm
+    return _read_plain if every(_PLAIN) else None
+
+
+def split_rank(key: str, where: str) -> tuple[str, int]:
+    """Kaldi's ``utterance-rank``."""
+    utterance, _, rank = key.rpartition("-")
+    require(utterance and rank.isdecimal(), f"{where}: expected `utterance-rank`, not '{key}'.")
+    return utterance, int(rank)
+
+
+def _read_plain(path: PathLike, _: int | None) -> Iterator[Lattice]:
+    def entries() -> Iterator[tuple[str, Entry]]:
+        for count, (line, fields) in enumerate(read_fields(path)):
+            if len(fields) >= 3 and fields[1].isdecimal():
+                score = parse_score(fields[2], f"{path}, line {line}")
+                yield fields[0], Entry(int(fields[1]), " ".join(fields[3:]), score)
+            elif count or not _COLUMN_NAMES.fullmatch(" ".join(fields)):
+                raise InputError(f"{path}, line {line}: expected `utterance rank score words`.")
+
+    return grouped(entries())
+
+
+def _read_barred(path: PathLike, _: int | None) -> Iterator[Lattice]:
+    def entries() -> Iterator[tuple[str, Entry]]:
+        for line, fields in read_fields(path):
+            where = f"{path}, line {line}"
+            require("|" in fields[3:], f"{where}: expected `utterance-rank acoustic lm | words`.")
+            key, rank = split_rank(fields[0], where)
+            text = " ".join(fields[fields.index("|") + 1 :])
+            yield key, Entry(rank, text, *(parse_score(field, where) for field in fields[1:3]))
+
+    return grouped(entries())
+
+
+def _read_srilm(path: PathLike, _: int | None) -> Iterator[Lattice]:
+    entries = []
+    for line, fields in read_fields(path):
+        where = f"{path}, line {line}"
+        require(
+            len(fields) >= 3 and fields[2].isdecimal(),
+            f"{where}: expected SRILM's `acoustic lm word-count words`.",
+        )
+        scores = (math.log(10) * parse_score(field, where) for field in fields[:2])
+        entries.append(Entry(line, " ".join(fields[3:]), *scores))
+    yield as_lattice(key_of_file(path), entries)
+
+
+def _read_nemo(path: PathLike, size: int | None) -> Iterator[Lattice]:
+    require(
+        size,
+        f"{path} is a NeMo list, which has no utterance ids. Give the number of lines that each "
+        "utterance has with --nbest-size.",
+    )
+    entries = (
+        Entry(line, " ".join(fields[:-1]), parse_score(fields[-1], f"{path}, line {line}"))
+        for line, fields in read_fields(path)
+    )
+    for number, own in enumerate(iter(lambda: list(islice(entries, size)), []), 1):
+        require(
+            len(own) == size,
+            f"{path} ends with {len(own)} lines of an utterance, but --nbest-size is {size}.",
+        )
+        yield as_lattice(str(number), own)

@@ -1,0 +1,1 @@
+"""HTK's standard lattice format."""
