@@ -55,7 +55,7 @@ class FitCheck:
             _check_vocabulary(str(options.old_lm), self._old_lm, words, offered)
             require(
                 any(path.has_graph_scores for path in paths),
-                "the input has no LM scores or graph costs to take the old LM from. Leave out --old-lm.",
+                "the input has no graph costs to take the old LM from. Leave out --old-lm.",
             )
             if len(words) >= _WORDS_TO_JUDGE_OLD_LM:
                 _check_old_lm(

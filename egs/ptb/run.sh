@@ -2,7 +2,7 @@
 # Compare the smoothing methods, and plot perplexity against size for three ways to prune.
 # Usage: run.sh [--data DIR] [--exp DIR] [--order N] [--sizes "N ..."] [--stage N] [--stop-stage N]
 #   DIR holds train.txt.gz and test.txt.gz (default: $ASRLM_DATA/ptb).
-#   1 smoothings, 2 sizes, 3 plot (which needs matplotlib)
+#   1 smoothings, 2 sizes, 3 plot
 
 here=$(dirname "$0")
 source "$here/../../recipes/common.sh"

@@ -162,10 +162,10 @@ def test_specifiers_and_scripts(cli, tmp_path):
     (tmp_path / "x.scp").write_text(f"second x.ark:{len(entries[0]) + 2}\nfirst x.ark:2\n")
     (tmp_path / "words.txt").write_text(WORDS_TXT)
     convert = "lattice", "convert", "--words", "words.txt"
-    for given in ("ark:x.ark", "ark,s,cs:x.ark", "ark:gzip -c x.ark | gunzip -c |"):
-        assert cli(*convert, given) == "b a b\nt a b\n"
-    for given in ("scp:x.scp", "x.scp"):
-        assert cli(*convert, given) == "second a b\nfirst a b\n"
+    for name in ("ark:x.ark", "ark,s,cs:x.ark", "ark:gzip -c x.ark | gunzip -c |"):
+        assert cli(*convert, name) == "b a b\nt a b\n"
+    for name in ("scp:x.scp", "x.scp"):
+        assert cli(*convert, name) == "second a b\nfirst a b\n"
     assert "failed with status 3" in cli(*convert, "ark:cat x.ark; exit 3|", fails=True)
     assert "also an input" in cli(*convert, "ark:x.ark", "-o", "x.ark", fails=True)
 

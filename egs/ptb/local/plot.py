@@ -3,10 +3,7 @@
 import sys
 from pathlib import Path
 
-try:
-    from matplotlib import pyplot, ticker
-except ImportError:
-    sys.exit("error: the plot needs `pip install matplotlib`.")
+from matplotlib import pyplot, ticker
 
 LABELS = {
     "entropy": "ngram prune",
