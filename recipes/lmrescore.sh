@@ -20,12 +20,13 @@ parse_options "cmd weight acwt max_ngram_order N old_lm num_threads skip_scoring
 set -- "${arguments[@]}"
 [ $# -eq 5 ] || usage 1
 lang=$1 model=$2 data=$3 in=$4 out=$5
-old_lm=${old_lm:-$lang/G.fst}
+[ -n "$old_lm" ] || { [ -f "$lang/G.fst" ] && [ ! -e "$lang/G.carpa" ]; } ||
+  die "$lang has no G.fst of its own. Name the decoder's ARPA model with --old-lm."
+old_lm=${old_lm:-$lang}
 
 for input in "$lang/words.txt" "$model" "$in/num_jobs"; do
   [ -e "$input" ] || die "$input does not exist."
 done
-[ -e "$old_lm" ] || die "$old_lm does not exist. Name the decoder's ARPA model with --old-lm."
 [[ $skip_scoring =~ ^(true|false)$ ]] || die "--skip-scoring takes true or false."
 [[ $max_ngram_order =~ ^[1-9][0-9]*$ ]] || die "--max-ngram-order takes a number."
 $skip_scoring || [ -x local/score.sh ] || [ -f "$data/text" ] ||
@@ -39,9 +40,9 @@ jobs=$(tr -d '[:space:]' <"$in/num_jobs")
 [ -n "$weight" ] || weight=$([ -f "$model/model.json" ] && echo 0.5 || echo 1)
 scale=$(awk -v acwt="$acwt" 'BEGIN { print (acwt + 0 > 0 ? 1 / acwt : 0) }')
 
-# An earlier run's lattices and figures must not pass for this one's.
-mkdir -p "$out/log"
-rm -f "$out"/lat.*.gz "$out"/wer_* "$out/num_jobs"
+# An earlier run's lattices and figures stay until every job has succeeded.
+rm -rf "$out/unfinished"
+mkdir -p "$out/log" "$out/unfinished"
 
 # Job runners paste their arguments into a shell line, so the commands go into a file of their own.
 common=(--words "$lang/words.txt" --lm-scale "$scale" --to kaldi)
@@ -56,7 +57,7 @@ lattices="$(printf %q "$in")/lat.\$1.gz"
     echo "$asrlm lattice nbest $lattices $(printf '%q ' -n "$N" "${common[@]}")|"
     lattices="- --beam inf"
   fi
-  echo "$asrlm rescore $lattices $(printf '%q ' "${rescore[@]}")-o $(printf %q "$out")/lat.\$1.gz"
+  echo "$asrlm rescore $lattices $(printf '%q ' "${rescore[@]}")-o $(printf %q "$out/unfinished")/lat.\$1.gz"
 } >"$out/log/job.sh"
 
 if [ -n "$cmd" ]; then
@@ -68,7 +69,10 @@ else
     logged "$out/log/rescore.$job.log" bash "$out/log/job.sh" "$job"
   done
 fi
+rm -f "$out"/lat.*.gz "$out"/wer_*
 echo "$jobs" >"$out/num_jobs"
+mv "$out"/unfinished/lat.*.gz "$out"
+rm -r "$out/unfinished"
 
 read -ra options <<<"$scoring_opts"
 if ! $skip_scoring && [ -x local/score.sh ]; then

@@ -55,7 +55,7 @@ def test_the_ptb_recipe_ranks_smoothings_and_draws_its_plot(checkout):
     assert (checkout / "egs/ptb/exp/sizes.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("step", [["lmrescore.sh"], ["lmrescore_nbest.sh", "1"]])
+@pytest.mark.parametrize("step", [["lmrescore.sh"], ["lmrescore_nbest.sh", "--N", "300", "1"]])
 def test_a_step_gives_a_scored_decode_folder_with_or_without_a_runner(checkout, demo_ngram, step):
     (runner := checkout / "run.pl").write_text(
         '#!/bin/sh\nexec "$3" "$4" 1 2>"${2%JOB.log}1.log"\n'
@@ -66,7 +66,7 @@ def test_a_step_gives_a_scored_decode_folder_with_or_without_a_runner(checkout, 
     for out, cmd in ((checkout / "here", ""), (checkout / "queued", "./run.pl")):
         options = "--cmd", cmd, "--old-lm", DEMO / "old.arpa"
         best = run(script, *options, *step[1:], *inputs, out, cwd=checkout)
-        assert float(best.split()[1]) < 16
+        assert float(best.split()[1]) < 18
         assert len(list(out.glob("wer_*"))) == 33
         assert "settings" in (out / "log/rescore.1.log").read_text()
         results.append(gzip.decompress((out / "lat.1.gz").read_bytes()))

@@ -1,16 +1,27 @@
 """Parameters that several commands share."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter, Token, validators
 
 from asrlm.errors import require
 from asrlm.lattice.options import InputOptions
 
 if TYPE_CHECKING:
     from asrlm.lattice.lattice import Lattice
+
+
+def _output_path(_: Any, tokens: Sequence[Token]) -> Path:
+    """A `Path` forgets the slash by which a name asks for a folder."""
+    path = Path(name := tokens[-1].value)
+    if name.endswith("/"):
+        with suppress(OSError):  # Whoever writes there reports it.
+            path.mkdir(parents=True, exist_ok=True)
+    return path
+
 
 Texts = Annotated[
     list[Path],
@@ -24,7 +35,12 @@ Lattices = Annotated[
 ]
 Output = Annotated[
     Path | None,
-    Parameter(name=("--output", "-o"), help="File to write. By default, standard output."),
+    Parameter(
+        name=("--output", "-o"),
+        help="File to write. By default, standard output.",
+        converter=_output_path,
+        n_tokens=1,
+    ),
 ]
 Threads = Annotated[
     int | None,
@@ -75,7 +91,11 @@ def protect_inputs(output: Path | None, *inputs: Path | str | None) -> None:
         if specifier.is_pipe or not (path := Path(specifier.name)).exists():
             continue
         inside = (list(path.glob("lat.*")) or path.rglob("*")) if path.is_dir() else []
+        if path.is_file() and (specifier.kind == "scp" or path.suffix == ".scp"):
+            from asrlm.kaldi.script import script_archives
+
+            inside = list(script_archives(path))
         require(
-            not any(own.exists() and own.samefile(output) for own in [path, *inside]),
+            not any(own.exists() and own.samefile(output) for own in [path, path.parent, *inside]),
             f"{output} is also an input, which writing it would destroy. Give -o another name.",
         )

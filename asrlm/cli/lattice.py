@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +10,14 @@ from cyclopts import Parameter, validators
 
 from asrlm.cli.common import Lattices, Output, Threads, protect_inputs, read_input
 from asrlm.errors import InputError, require
-from asrlm.lattice.options import Decoder, Format, InputOptions, OutputOptions, ScaledInputOptions
+from asrlm.lattice.options import (
+    Decoder,
+    Format,
+    InputOptions,
+    OutputOptions,
+    ScaledInputOptions,
+    Scales,
+)
 from asrlm.parallel import use_threads
 from asrlm.progress import say
 
@@ -32,7 +40,6 @@ Count = Annotated[
         validator=validators.Number(gte=1, lt=2**31),
     ),
 ]
-To = Annotated[Format, Parameter(help="The format to write.")]
 
 
 def convert(
@@ -59,7 +66,7 @@ def nbest(
     *,
     count: Count = OutputOptions.nbest,
     options: ScaledInput = ScaledInputOptions(),
-    to: To = "nbest",
+    to: Annotated[Format | None, Parameter(help="The format to write. By default `nbest`.")] = None,
     output: Output = None,
     threads: Threads = None,
 ) -> None:
@@ -67,6 +74,7 @@ def nbest(
     from asrlm import nbest_list, write_results
 
     stream = _read(lattices, options, output, threads)
+    to = OutputOptions(to=to).format_for(output, "nbest")
     if to not in ("nbest", "json"):
         stream = (nbest_list(lattice, count) for lattice in stream)
     write_results(stream, output, OutputOptions(to=to, nbest=count), words=options.words)
@@ -78,7 +86,7 @@ def prune(
     *,
     beam: Annotated[float, Parameter(validator=validators.Number(gte=0))],
     options: ScaledInput = ScaledInputOptions(),
-    to: To = "kaldi-text",
+    to: Format | None = None,
     output: Output = None,
     threads: Threads = None,
 ) -> None:
@@ -88,11 +96,18 @@ def prune(
     ----------
     beam
         How far a path may be behind the best, in units of the LM score, as in Kaldi.
+    to
+        The format to write. By default `kaldi-text` for Kaldi's lattices, and otherwise `slf`.
     """
     from asrlm import prune_lattice, write_results
 
     pruned = (prune_lattice(own, beam) for own in _read(lattices, options, output, threads))
-    write_results(pruned, output, OutputOptions(to=to), words=options.words)
+    first = next(pruned)
+    kaldi_loses = first.is_list or first.graph_kind != "path" or first.scales != Scales()
+    kaldi_loses |= first.times is not None
+    default: Format = "slf" if kaldi_loses and not len(first.alignments.ids) else "kaldi-text"
+    out = OutputOptions(to=OutputOptions(to=to).format_for(output, default))
+    write_results(chain([first], pruned), output, out, words=options.words)
 
 
 def oracle(

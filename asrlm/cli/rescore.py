@@ -44,16 +44,17 @@ def rescore(
     from asrlm.rescore.settings import describe_settings
 
     use_threads(threads)
+    to = out.format_for(output)
     config = config or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)
     settings = _settings(config, options)
     protect_inputs(output, *lattices, ref, config, out.segments, *_files(settings))
     references, stream = read_transcripts(ref) if ref else None, read_input(lattices, settings)
     rescorer, first = Rescorer(settings), next(stream)
-    in_force = describe_settings(settings.for_input(first, wide=out.to != "text"))
+    in_force = describe_settings(settings.for_input(first, wide=to != "text"))
     say(f"settings{f' (with {config})' if config else ''}: {in_force}")
     report = None if references is None else Report(rescorer, references)
     stream = report.inputs(chain([first], stream)) if report else chain([first], stream)
-    if out.to == "text":
+    if to == "text":
         found = rescorer.rescore(stream)
         found = report.hypotheses(found) if report else found
         write_transcripts(((best.key, best.words) for best in found), output)

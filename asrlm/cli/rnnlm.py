@@ -39,7 +39,7 @@ def train(
     preset
         Sizes and training settings. By default `laptop`, whose values are shown here.
     config
-        A TOML file of these options, which overrides the preset. Options typed here override both.
+        A TOML file of a preset's name and fields. Options typed here override it.
     resume
         Go on from the folder's checkpoint, if it has one.
     overwrite

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Output, Texts, protect_inputs
-from asrlm.text.marks import Mark
+from asrlm.cli.common import Output, Texts, Threads, protect_inputs
+from asrlm.parallel import use_threads
+from asrlm.progress import say
 from asrlm.text.options import SubwordOptions
 
 KeepIds = Annotated[bool, Parameter(help="Each line starts with an utterance id, which is kept.")]
@@ -18,12 +19,15 @@ def train(
     *,
     options: Annotated[SubwordOptions, Parameter(name="*")] = SubwordOptions(),
     output: Annotated[Path, Parameter(name=("--output", "-o"), help="File for the units.")],
+    threads: Threads = None,
 ) -> None:
     """Learn subword units, as a sentencepiece model."""
     from asrlm import read_corpus, train_subwords, write_units
 
     protect_inputs(output, *text)
-    write_units(train_subwords(read_corpus(*text, mapped=True), options), output)
+    use_threads(threads)
+    write_units(units := train_subwords(read_corpus(*text, mapped=True), options), output)
+    say(f"wrote {len(units.inventory()):,} units to {output}")
 
 
 def apply(text: Texts, /, *, units: Path, keep_ids: KeepIds = False, output: Output = None) -> None:
@@ -42,18 +46,10 @@ def apply(text: Texts, /, *, units: Path, keep_ids: KeepIds = False, output: Out
     write_text((line for path in text for line in split_text(path, loaded, keep_ids)), output)
 
 
-def join(
-    text: Texts, /, *, mark: Mark = "▁", keep_ids: KeepIds = False, output: Output = None
-) -> None:
-    """Join marked subwords into words.
-
-    Parameters
-    ----------
-    mark
-        `▁` starts a word, `@@` and `+` join a neighbour, and `<w>` stands between words.
-    """
+def join(text: Texts, /, *, keep_ids: KeepIds = False, output: Output = None) -> None:
+    """Join subwords that are marked by `▁`, `@@`, `+` or `<w>` into words."""
     from asrlm import join_text
     from asrlm.files import write_text
 
     protect_inputs(output, *text)
-    write_text((line for path in text for line in join_text(path, mark, keep_ids)), output)
+    write_text((line for path in text for line in join_text(path, keep_ids)), output)

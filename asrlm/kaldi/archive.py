@@ -66,7 +66,8 @@ class _Archive:
                 f"{self._path} is truncated or damaged after utterance {self._last_key}."
                 if self._last_key
                 else f"{self._path} is not a Kaldi lattice archive, which starts with an "
-                "utterance id, alone on its line. Nor is it an HTK lattice or an n-best list."
+                "utterance id, alone on its line. Nor is it an HTK lattice, or an n-best list "
+                "such as lines of utterance, rank, score and words with tabs between them."
             )
         try:
             self._last_key = match[1].decode("utf-8-sig")

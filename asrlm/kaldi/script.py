@@ -1,5 +1,6 @@
 """Kaldi's script files, whose lines point into archives."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +19,15 @@ def opens_script(fields: list[str]) -> bool:
 
 def read_script(script: PathLike) -> Iterator[Entry]:
     """The lattices that lines of ``key file:offset`` point to."""
+    for key, path, offset, where in _places(script):
+        yield next(read_archive(Opened(path, _entry_at(key, path, offset, where))))
+
+
+def script_archives(script: PathLike) -> set[Path]:
+    return {path for _, path, _, _ in _places(script)}
+
+
+def _places(script: PathLike) -> Iterator[tuple[str, Path, int, str]]:
     for line, (key, *rest) in read_fields(script):
         where, place = f"{script}, line {line}", " ".join(rest)
         require(place, f"{where}: expected an utterance id and `file:offset`.")
@@ -29,8 +39,8 @@ def read_script(script: PathLike) -> Iterator[Entry]:
         match = _PLACE.fullmatch(place)
         name, offset = (match[1], int(match[2])) if match else (place, 0)
         # Kaldi starts from the working folder. A script that was moved starts from its own.
-        path = Path(name) if Path(name).exists() else Path(script).parent / name
-        yield next(read_archive(Opened(path, _entry_at(key, path, offset, where))))
+        path = Path(name) if os.path.lexists(name) else Path(script).parent / name
+        yield key, path, offset, where
 
 
 def _entry_at(key: str, path: Path, offset: int, where: str) -> Iterator[bytes]:

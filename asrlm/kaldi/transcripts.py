@@ -7,8 +7,13 @@ from asrlm.files import PathLike, read_fields, write_text
 
 
 def read_transcripts(path: PathLike) -> dict[str, list[str]]:
+    """A file in sclite's ``trn`` form, whose lines all end in ``(utterance-id)``, serves too."""
+    lines = list(read_fields(path))
+    ends = {fields[-1] for _, fields in lines}
+    if len(ends) == len(lines) > 1 and all(end[0] + end[-1] == "()" for end in ends):
+        lines = [(line, [fields[-1][1:-1], *fields[:-1]]) for line, fields in lines]
     transcripts: dict[str, list[str]] = {}
-    for line, (key, *words) in read_fields(path):
+    for line, (key, *words) in lines:
         if key in transcripts:
             raise InputError(
                 f"{path}, line {line}: utterance '{key}' is listed twice. "

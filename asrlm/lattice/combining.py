@@ -67,12 +67,23 @@ def _by_utterance(systems: Sequence[Iterable[Lattice]]) -> Iterator[list[Lattice
         say(f"some systems lack these utterances ({len(partial)}): {examples(partial)}")
 
 
+def _require_one_case(parts: Sequence[Lattice]) -> None:
+    first, *others = (set(part.words[END + 1 :]) for part in parts)
+    for other in others:
+        folded = set(map(str.casefold, first)) & set(map(str.casefold, other))
+        require(
+            len(folded) < 2 or 2 * len(first & other) >= len(folded),
+            f"utterance {parts[0].key}: the systems differ in upper and lower case. Convert one.",
+        )
+
+
 def _union(lattices: Sequence[Lattice | None], shares: Sequence[float]) -> Lattice:
     present = [(lattice, share) for lattice, share in zip(lattices, shares, strict=True) if lattice]
     present = [(lattice, share) for lattice, share in present if len(lattice.graph)] or present[:1]
     if not len(present[0][0].graph):
         return present[0][0]
     parts = [in_words(prune_lattice(lattice, POSTERIOR_BEAM)) for lattice, _ in present]
+    _require_one_case(parts)
     words, word_of = number_words([word for part in parts for word in part.words])
     first_word = offsets(np.array([len(part.words) for part in parts]))
     starts = 1 + offsets(np.array([node_count(part.arcs) for part in parts]))

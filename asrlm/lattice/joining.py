@@ -19,7 +19,7 @@ from asrlm.lattice.lattice import (
     number_words,
 )
 from asrlm.lattice.paths import connect
-from asrlm.text.marks import NOISES, TOKENS_TO_JUDGE, Joiner, find_mark
+from asrlm.text.marks import NOISES, Joiner, Mark, find_mark, shared_mark
 
 _LATTICES_TO_JUDGE = 20
 _MOST_PARTS = 5_000_000
@@ -29,12 +29,14 @@ def with_joiners(lattices: Iterable[Lattice]) -> Iterator[Lattice]:
     """The same lattices, set to join their subwords if the first few show marks."""
     lattices = iter(lattices)
     opening = list(islice(lattices, _LATTICES_TO_JUDGE))
-    tokens = set().union(*(lattice.words for lattice in opening))
-    mark = find_mark(tokens)
-    if mark is None or (mark in ("@@", "+") and len(tokens) < TOKENS_TO_JUDGE):
-        return chain(opening, lattices)
-    joiner = Joiner(mark, frozenset(NOISES))
-    return (replace(lattice, joiner=joiner) for lattice in chain(opening, lattices))
+    mark = find_mark(set().union(*(lattice.words for lattice in opening)))
+    return (with_joiner(lattice, [mark], NOISES) for lattice in chain(opening, lattices))
+
+
+def with_joiner(lattice: Lattice, known: Iterable[Mark | None], noises: Iterable[str]) -> Lattice:
+    """``lattice``, set to join its subwords if it shares one of the ``known`` marks."""
+    mark = shared_mark(lattice.words, known)
+    return replace(lattice, joiner=Joiner(mark, frozenset(noises))) if mark else lattice
 
 
 class _Part(NamedTuple):

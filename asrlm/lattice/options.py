@@ -1,7 +1,9 @@
 """The options of reading lattices and of writing results."""
 
 import math
+import re
 from dataclasses import dataclass
+from os import PathLike as OsPath
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -9,6 +11,14 @@ from asrlm.errors import require
 
 Decoder = Literal["best", "mbr"]
 Format = Literal["text", "ctm", "json", "nbest", "slf", "kaldi", "kaldi-text"]
+
+_FORMAT_OF_ENDING: dict[str, Format] = {
+    ".ctm": "ctm",
+    ".json": "json",
+    ".jsonl": "json",
+    ".nbest": "nbest",
+    ".slf": "slf",
+}
 
 
 class Scales(NamedTuple):
@@ -51,8 +61,8 @@ class ScaledInputOptions(InputOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class OutputOptions:
-    to: Format = "text"
-    """`text`, `ctm` and `json` hold decisions, `nbest` a list, and the others whole lattices."""
+    to: Format | None = None
+    """By default `ctm`, `json`, `nbest` or `slf` if the output's name ends so, or else `text`."""
     nbest: int = 10
     """Most hypotheses for each utterance in `nbest` and `json`."""
     segments: Path | None = None
@@ -60,6 +70,11 @@ class OutputOptions:
 
     def __post_init__(self) -> None:
         require(0 < self.nbest < 2**31, "--nbest must be above 0.")
+
+    def format_for(self, path: str | OsPath[str] | None, default: Format = "text") -> Format:
+        ending = Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", str(path))).suffix
+        chosen = self.to or _FORMAT_OF_ENDING.get(ending, default)
         require(
-            not self.segments or self.to in ("ctm", "json"), "--segments needs --to ctm or json."
+            not self.segments or chosen in ("ctm", "json"), "--segments needs --to ctm or json."
         )
+        return chosen

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from asrlm.errors import examples, require
@@ -32,11 +33,8 @@ def read_lattices(
     symbols = read_symbols(words) if words else None
 
     def from_file(file: Opened, kind: str) -> Iterator[Lattice]:
-        shift, found = frame_shift or _frame_shift_of(Path(file)), False
-        for lattice in read_any(file, kind, symbols, shift, nbest_size):
-            found = True
-            yield lattice
-        require(found, f"{file} is empty. The job that should have written it may have failed.")
+        shift = frame_shift or _frame_shift_of(Path(file))
+        return _at_least_one(read_any(file, kind, symbols, shift, nbest_size), file)
 
     def from_path(path: PathLike) -> Iterator[Lattice]:
         """Checks what it can at once, and reads later."""
@@ -45,12 +43,18 @@ def read_lattices(
             require(run_pipes, f"{path} is a command. Pass run_pipes=True to have it run.")
             files = map(open_pipe, [name])
         elif Path(name).is_dir() and (lists := read_list_folder(Path(name))):
-            return lists
+            return _at_least_one(lists, name)
         else:
             files = map(open_file, _files_in(Path(name)))
         return (lattice for file in files for lattice in from_file(file, kind))
 
     return (lattice for stream in list(map(from_path, paths)) for lattice in stream)
+
+
+def _at_least_one(lattices: Iterator[Lattice], source: PathLike) -> Iterator[Lattice]:
+    first = list(islice(lattices, 1))
+    require(first, f"{source} is empty. The job that should have written it may have failed.")
+    return chain(first, lattices)
 
 
 def _frame_shift_of(file: Path) -> float:

@@ -1,6 +1,7 @@
 """Writing lattices, or what they decide, in any format."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from asrlm.errors import require
@@ -14,9 +15,13 @@ from asrlm.lattice.formats.decisions import HOW_TO_ALIGN, ctm_lines, json_line, 
 from asrlm.lattice.formats.kaldi import kaldi_entry
 from asrlm.lattice.formats.names import file_of_key
 from asrlm.lattice.formats.slf.writer import slf_text
+from asrlm.lattice.joining import in_words
 from asrlm.lattice.lattice import Lattice
 from asrlm.lattice.options import Decoder, OutputOptions
+from asrlm.lattice.paths import prune_lattice
 from asrlm.progress import say
+
+_JOINING_BEAM = 30.0  # The words that subwords can spell grow exponentially with the beam.
 
 
 def write_lattices(
@@ -45,6 +50,7 @@ def write_results(
     words: PathLike | None = None,
 ) -> None:
     """Write something for every lattice. If ``path`` is a folder, SLF gets a file for each."""
+    options = replace(options, to=options.format_for(path))
     if options.to == "slf" and path and Path(path).is_dir():
         _write_slf_files(lattices, Path(path))
         return
@@ -74,7 +80,12 @@ def _renderer(
         "nbest": lambda own: nbest_lines(own, options.nbest),
         "slf": slf_text,
     }
-    return lambda lattice: texts[options.to](lattice).encode()
+    text_of, lists = texts[options.to or "text"], options.to in ("json", "nbest")
+    return lambda lattice: text_of(_joined(lattice) if lists else lattice).encode()
+
+
+def _joined(lattice: Lattice) -> Lattice:
+    return in_words(prune_lattice(lattice, _JOINING_BEAM)) if lattice.joiner else lattice
 
 
 def _write_slf_files(lattices: Iterable[Lattice], folder: Path) -> None:

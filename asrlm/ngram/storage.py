@@ -13,7 +13,6 @@ from asrlm.ngram.model import NgramModel
 
 KENLM_MAGIC = b"mmap lm http://kheafield.com/code"
 BINARY_SUFFIX = ".bin"
-GRAMMAR = "G.fst"
 _ARPA_SUFFIXES = {".arpa", ".lm", ".gz", ".bz2", ".xz", ".zst"}
 
 
@@ -23,7 +22,9 @@ def read_ngram(path: PathLike, words: PathLike | None = None) -> NgramModel:
     A folder stands for its ``G.fst``. ``words`` serves one that has no ``words.txt`` beside it.
     """
     if Path(path).is_dir():
-        path = Path(path) / GRAMMAR
+        # Kaldi builds a const-arpa folder on a copy of the old one, whose G.fst may still be there.
+        const_arpa = Path(path) / "G.carpa"
+        path = const_arpa if const_arpa.exists() else Path(path) / "G.fst"
     if starts_with(path, FST_MAGIC):
         return read_grammar(path, words)
     require(

@@ -12,7 +12,7 @@ from asrlm.lattice.paths import best_path
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.model import NgramModel
 from asrlm.rescore.options import RescoreOptions
-from asrlm.text.marks import TOKENS_TO_JUDGE, WORD_START, find_mark
+from asrlm.text.marks import WORD_START, find_mark
 from asrlm.text.vocabulary import are_units
 
 _WORDS_TO_JUDGE_VOCABULARY = 20
@@ -40,7 +40,13 @@ class FitCheck:
         paths = [*self._seen, *(path for path in new if path.words)]
         words = [word for path in paths for word in path.words]
         offered = set().union(*(path.offered for path in paths))
+        mark = None if options.keep_subwords else find_mark(offered)
         for name, model in zip(options.lm, self._models, strict=True):
+            require(
+                mark in (None, model.vocabulary.mark),
+                f"the lattices are in subwords marked by {mark}, but {name} is not. Train it on "
+                "text that is split in the same way. If they are words, pass --keep-subwords.",
+            )
             units = model.vocabulary.units
             require(
                 options.mix != "linear"
@@ -84,12 +90,6 @@ class _BestPath(NamedTuple):
 def _check_vocabulary(
     name: str, model: LanguageModel[Any], words: list[str], offered: set[str]
 ) -> None:
-    mark = find_mark(offered) if len(offered) >= TOKENS_TO_JUDGE else None
-    require(
-        mark in (None, model.vocabulary.mark),
-        f"the lattices are in subwords marked by {mark}, but {name} is not. "
-        "Train it on text that is split as the decoder's was.",
-    )
     lacking = set(compress(offered, ~model.vocabulary.knows(list(offered))))
     unknown = [word for word in words if word in lacking]
     mostly = len(words) >= _WORDS_TO_JUDGE_VOCABULARY and 2 * len(unknown) > len(words)

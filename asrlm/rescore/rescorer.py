@@ -9,6 +9,7 @@ from typing import TypeVar
 from asrlm.errors import require
 from asrlm.lattice.batching import batches
 from asrlm.lattice.decoding import Hypothesis
+from asrlm.lattice.joining import with_joiner
 from asrlm.lattice.lattice import Lattice
 from asrlm.models.kenlm_binary import KenlmModel
 from asrlm.models.loading import load_model
@@ -21,7 +22,6 @@ from asrlm.rescore.formula import Formula
 from asrlm.rescore.neural_pass import neural_pass
 from asrlm.rescore.options import RescoreOptions
 from asrlm.rescore.scored import ScoredLattice
-from asrlm.text.marks import Joiner, shared_mark
 
 Result = TypeVar("Result")
 
@@ -39,8 +39,8 @@ class Rescorer:
     def __init__(self, options: RescoreOptions) -> None:
         require(
             bool(options.lm),
-            "no language model is named. Give --lm an ARPA file or an RNNLM folder, or run "
-            "`asrlm tune`, which writes them into asrlm.toml.",
+            "no language model is named. Give --lm an ARPA file or an RNNLM folder, or give "
+            "--config the settings that `asrlm tune` wrote.",
         )
         self.options = options
         self.states_evaluated = 0
@@ -86,10 +86,8 @@ class Rescorer:
 
     def with_joiner(self, lattice: Lattice) -> Lattice:
         """``lattice``, set to join its subwords if it and the models are in marked ones."""
-        mark = shared_mark(lattice.words, (model.vocabulary.mark for model in self.models))
-        if not mark or self.options.keep_subwords:
-            return lattice
-        return replace(lattice, joiner=Joiner(mark, frozenset(self.options.silence)))
+        marks = [] if self.options.keep_subwords else [m.vocabulary.mark for m in self.models]
+        return with_joiner(lattice, marks, self.options.silence)
 
     def _for_models(self, options: RescoreOptions) -> RescoreOptions:
         costly = [model for model in self.models if not isinstance(model, NgramModel)]

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +30,17 @@ def holds_model(folder: Path) -> bool:
     return any((folder / name).exists() for name in (DESCRIPTION, VOCABULARY, WEIGHTS))
 
 
+def training_record(folder: Path) -> dict[str, Any]:
+    """What training noted about the model in ``folder``, if that can be read."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return dict(json.loads((folder / DESCRIPTION).read_bytes())["training"])
+    return {}
+
+
 def save_rnnlm(
     folder: Path, network: Network, dev_perplexity: float, training: dict[str, Any]
 ) -> None:
-    """Replace the model's files once all are written. ``training`` is a record for people."""
+    """Replace the model's files once all are written. ``training`` records how it was made."""
     units = network.words.vocabulary.units
     description = {
         "format": "asrlm-rnnlm",

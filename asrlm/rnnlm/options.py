@@ -73,7 +73,7 @@ class RnnlmOptions:
         others = ("batch_size", "sequence_length", "learning_rate", "epochs", "max_minutes")
         for name in (*sizes, *others):
             value = getattr(self, name)
-            require(value is None or value > 0, f"{flag(name)} must be above 0.")
+            require(value is None or 0 < value < math.inf, f"{flag(name)} must be above 0.")
         for name in ("embedding", "cells", "sequence_length"):
             require(getattr(self, name) <= _MOST_WIDTH, f"{flag(name)} is at most {_MOST_WIDTH}.")
         for name in ("dropout", "recurrent_dropout"):

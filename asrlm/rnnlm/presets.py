@@ -31,7 +31,6 @@ PRESETS: dict[Preset, RnnlmOptions] = {
     "large": RnnlmOptions(
         embedding=512,
         cells=1536,
-        softmax="full",
         learning_rate=0.002,
         dropout=0.6,
         recurrent_dropout=0.4,

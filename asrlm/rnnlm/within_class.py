@@ -8,7 +8,6 @@ import math
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from asrlm.arrays import Floats, Ints
 from asrlm.kernels import inner, vector_kernel
@@ -18,9 +17,9 @@ from asrlm.rnnlm.word_classes import Members
 
 def log_shares_by_mask(class_of: Tensor, table: Tensor, queries: Tensor, words: Tensor) -> Tensor:
     """For a GPU, where scoring every word and masking the other classes beats picking rows."""
-    logits = linear(functional.pad(queries, (0, 1), value=1.0), table.to(queries.dtype))
+    logits = linear(queries, table[:, :-1].to(queries.dtype)) + table[:, -1]
     logits = torch.where(class_of[words, None] == class_of, logits, -torch.inf)
-    return logits.log_softmax(dim=1).gather(1, words[:, None])[:, 0].float()
+    return logits.log_softmax(dim=1).gather(1, words[:, None])[:, 0]
 
 
 def log_shares(members: Members, table: Floats, queries: Floats, rows: Ints, words: Ints) -> Floats:

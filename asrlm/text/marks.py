@@ -1,5 +1,6 @@
 """Text that is already in subwords, with marks that tell how they join into words."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,10 +13,11 @@ NOISES = (
     *("!SIL", "<sil>", "<SIL>", "<noise>", "<NOISE>", "<SPOKEN_NOISE>"),
     *("[noise]", "[NOISE]", "[laughter]", "[vocalized-noise]"),
 )
-TOKENS_TO_JUDGE = 20  # Fewer distinct tokens can look like subwords by chance.
 _SPECIAL = frozenset({"<s>", "</s>", "<unk>", "<UNK>", "<eps>"})
-# In a vocabulary of subwords about half have a mark. In one of words a few do, such as `C++`.
+# In a vocabulary of subwords about half have a mark. In one of words a few do, such as `A+`.
 _LEAST_SHARE = 0.1
+# Not `+` alone, and not the two of `C++` or of Sphinx's `++NOISE++`.
+_PLUS = re.compile(r"\n\+(?=[^+\n])|(?<=[^+\n])\+(?=\n)")
 
 
 def find_mark(tokens: Collection[str]) -> Mark | None:
@@ -28,7 +30,7 @@ def find_mark(tokens: Collection[str]) -> Mark | None:
         return WORD_START
     if text.count("@@\n") >= max(least, 1):
         return "@@"
-    pluses = text.count("+\n") + text.count("\n+") - 2 * ("+" in tokens)
+    pluses = len(_PLUS.findall(text))
     return "+" if pluses >= max(least, 3) else None
 
 
@@ -48,11 +50,11 @@ class Joiner:
             return WORD_END not in (left, right)
         if self.mark == "@@":
             return left.endswith("@@")
-        return (left.endswith("+") and left != "+") or (right.startswith("+") and right != "+")
+        return _PLUS.search(f"{left[-2:]}\n{right[:2]}") is not None
 
     def bare(self, token: str) -> str:
         if self.mark == "+":
-            return token.removeprefix("+").removesuffix("+") or token
+            return _PLUS.sub("", f"\n{token}\n").strip("\n")
         return token.removesuffix("@@") if self.mark == "@@" else token.removeprefix(self.mark)
 
     def spans(self, tokens: Sequence[str]) -> list[tuple[str, slice]]:

@@ -2,22 +2,18 @@
 
 import io
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from pathlib import Path
 
 from asrlm.arrays import Ints
 from asrlm.errors import InputError, require
-from asrlm.files import PathLike, read_fields, write_text
+from asrlm.files import Opened, PathLike, read_chunks, read_fields
+from asrlm.parallel import thread_count
 from asrlm.text.corpus import Corpus
-from asrlm.text.marks import Joiner, Mark, find_mark
+from asrlm.text.marks import Joiner, find_mark
 from asrlm.text.options import SubwordOptions
 from asrlm.text.units import Units
 from asrlm.text.vocabulary import EOS, Vocabulary, split_words
-
-# Its sums depend on the number of threads, and one text should give one set of units everywhere.
-_SENTENCEPIECE_THREADS = 8
 
 
 def train_subwords(corpus: Corpus, options: SubwordOptions | None = None) -> Units:
@@ -33,28 +29,26 @@ def learn_units(vocabulary: Vocabulary, counts: Ints, options: SubwordOptions) -
     mark = find_mark(vocabulary.words)
     require(not mark, f"the text is in subwords marked by {mark}. Run `asrlm subword join` first.")
     pairs = zip(vocabulary.words[EOS + 1 :], counts[EOS + 1 :].tolist(), strict=True)
-    with tempfile.TemporaryDirectory() as folder:
-        write_text((f"{word}\t{count}" for word, count in pairs), table := Path(folder) / "counts")
-        try:
-            sentencepiece.SentencePieceTrainer.train(
-                input=[str(table)],
-                input_format="tsv",
-                model_writer=(model := io.BytesIO()),
-                model_type=options.method,
-                vocab_size=options.size,
-                hard_vocab_limit=False,
-                character_coverage=1.0,
-                normalization_rule_name="identity",
-                num_threads=_SENTENCEPIECE_THREADS,
-                minloglevel=2,
-            )
-        except RuntimeError as error:
-            needed = re.search(r"required_chars\. \d+ vs (\d+)", str(error))
-            raise InputError(
-                f"the text's characters alone need {needed[1]} subwords. Ask for more."
-                if needed
-                else f"sentencepiece cannot learn from this text: {error}"
-            ) from None
+    try:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=(f"{word}\t{count}" for word, count in pairs),
+            input_format="tsv",
+            model_writer=(model := io.BytesIO()),
+            model_type=options.method,
+            vocab_size=options.size,
+            hard_vocab_limit=False,
+            character_coverage=1.0,
+            normalization_rule_name="identity",
+            num_threads=thread_count(),
+            minloglevel=2,
+        )
+    except RuntimeError as error:
+        needed = re.search(r"required_chars\. \d+ vs (\d+)", str(error))
+        raise InputError(
+            f"the text's characters alone need {needed[1]} subwords. Ask for more."
+            if needed
+            else f"sentencepiece cannot learn from this text: {error}"
+        ) from None
     return Units(model.getvalue())
 
 
@@ -68,10 +62,15 @@ def split_text(path: PathLike, units: Units, keep_ids: bool = False) -> Iterator
     return _rewrite(path, lambda words: " ".join(map(spelled, words)), keep_ids)
 
 
-def join_text(path: PathLike, mark: Mark, keep_ids: bool = False) -> Iterator[str]:
-    """Each line of a text in marked subwords, as words."""
+def join_text(path: PathLike, keep_ids: bool = False) -> Iterator[str]:
+    """Each line of a text in marked subwords, as words. Its first lines show which mark."""
+    file = Opened(path, read_chunks(path, 1 << 20))
+    lines = file.head.decode(errors="replace").splitlines()
+    mark = find_mark({token for line in lines for token in line.split()[keep_ids:]})
+    if mark is None:
+        raise InputError(f"{path} is not in subwords that are marked by ▁, @@, + or <w>.")
     joiner = Joiner(mark)
-    return _rewrite(path, lambda tokens: " ".join(joiner.words(tokens)), keep_ids)
+    return _rewrite(file, lambda tokens: " ".join(joiner.words(tokens)), keep_ids)
 
 
 def _rewrite(path: PathLike, change: Callable[[list[str]], str], keep_ids: bool) -> Iterator[str]:

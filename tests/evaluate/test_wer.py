@@ -52,6 +52,8 @@ def test_characters_details_and_several_references(cli):
         "u op  C   S    C   D",
         "u #csid 2 1 0 1",
     ]
+    Path("trn").write_text("a big dog (v)\nthe gray cat (u)\n")
+    assert cli("wer", "ref", "trn") == cli("wer", "ref", "hyp")
     assert "p = 1.0000: not significant" in cli("wer", "ref", "hyp", "--compare", "hyp")
 
 

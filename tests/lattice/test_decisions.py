@@ -110,6 +110,8 @@ def test_combining_matches_by_id_and_loses_no_utterance():
     ]
     with pytest.raises(InputError, match="no utterance is in every system"):
         list(combine_lattices([first[:1], second]))
+    with pytest.raises(InputError, match="upper and lower case"):
+        list(combine_lattices([first[:1], listed("u", ("A B", 1))]))
 
 
 @given(

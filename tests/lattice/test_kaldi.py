@@ -167,7 +167,8 @@ def test_specifiers_and_scripts(cli, tmp_path):
     for name in ("scp:x.scp", "x.scp"):
         assert cli(*convert, name) == "second a b\nfirst a b\n"
     assert "failed with status 3" in cli(*convert, "ark:cat x.ark; exit 3|", fails=True)
-    assert "also an input" in cli(*convert, "ark:x.ark", "-o", "x.ark", fails=True)
+    for name, output in (("ark:x.ark", "x.ark"), ("scp:x.scp", "x.ark"), ("x.ark", ".")):
+        assert "also an input" in cli(*convert, name, "--to", "slf", "-o", output, fails=True)
 
 
 def test_a_command_runs_only_when_it_is_typed(cli, tmp_path):

@@ -31,6 +31,7 @@ def write_files(files):
     [
         PLAIN,
         "\ufeffutterance\trank\tscore\twords\r\n" + PLAIN.replace("\n", "\r\n"),
+        "# from model A\n" + PLAIN,
         "u-1 1 -1.5 a ä\nv 1 -3 c\nu-1 2 -2",
         json.dumps(MLM, indent=2),
         "\n".join(
@@ -45,6 +46,11 @@ def test_each_layout_in_one_file(text):
     lists = read(text)
     assert totals(lists) == EXPECTED
     assert {(own.scales.lm_scale, own.graph_kind) for own in lists} == {(0.3, "none")}
+
+
+def test_a_second_score_column_is_the_lm_and_a_number_among_the_words_is_not():
+    assert totals(read("u\t1\t-4\t-2\t7 a\n")) == {"u": {("7", "a"): -24}}
+    assert totals(read("u\t1\t-4\t-2 a\n")) == {"u": {("-2", "a"): -4}}
 
 
 def test_espnets_folders(tmp_path, monkeypatch):
@@ -100,8 +106,9 @@ def test_nemos_lines_need_their_count_and_no_utterance_is_lost_to_nan():
             "line 3: expected a score",
         ),
         ('{"id": "u", "text": "a", "score": 1}\n{"id": "v', "line 2: this is not JSON"),
+        ("u\t1\t4.2\ta\nu\t2\t9.1\tb\n", "as costs do"),
         ("NBestList1.0\n(-5) a\n", "Decipher"),
-        ("u these are references\n", "Nor is it an HTK lattice or an n-best list"),
+        ("u these are references\n", "Nor is it an HTK lattice, or an n-best list"),
     ],
 )
 def test_bad_lists_are_named(text, message):

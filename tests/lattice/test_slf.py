@@ -55,7 +55,7 @@ def test_the_header_gives_the_base_and_the_scales():
 @given(st.lists(lattices(), min_size=1, max_size=3))
 def test_what_is_written_reads_back_with_every_path(written):
     for before, after in zip(written, read("".join(map(slf_text, written))), strict=True):
-        assert after.scales == before.scales
+        assert (after.scales, after.graph_kind) == (before.scales, before.graph_kind)
         assert sorted(p[:3] for p in paths_of(after)) == sorted(p[:3] for p in paths_of(before))
 
 
@@ -67,15 +67,23 @@ def test_any_word_survives(word):
 
 def test_a_folder_gets_a_file_for_each_and_no_id_leads_out_of_it(cli):
     Path("lat").write_text("../up\n0 1 a\n1\n\n.v\n0 1 b\n1\n\n")
-    Path("out").mkdir()
-    cli("lattice", "convert", "lat", "--to", "slf", "-o", "out")
+    cli("lattice", "convert", "lat", "--to", "slf", "-o", "out/")
     assert cli("lattice", "convert", "out") == "../up a\n.v b\n"
+
+
+def test_pruning_keeps_the_format_and_a_name_chooses_one(cli):
+    Path("u.slf").write_text(ON_LINKS.replace("N=3", "lmscale=15 N=3"))
+    cli("lattice", "prune", "u.slf", "--beam", 1, "-o", "pruned")
+    cli("lattice", "convert", "pruned", "-o", "u.ctm")
+    assert Path("u.ctm").read_text() == "u 1 0.00 0.50 it's 1.000\nu 1 0.50 0.25 b 1.000\n"
+    assert "is a CTM" in cli("combine", "u.ctm", "u.ctm", fails=True)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ("J=2 S=1 E=2 W=b a=-5 l=-3\n", "", "counts 3 links, but there are 2"),
+        ("5 l=-3\n", "5", "truncated"),
         ("a=-20", "a=nan", "line 8: expected"),
         ("S=1 E=2", "S=1 E=9", "node 9 is used but not defined"),
         ("S=1 E=2", "S=1 E=0", "cycle"),

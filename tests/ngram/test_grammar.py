@@ -25,6 +25,10 @@ def test_a_real_grammar_scores_as_its_arpa(data, tmp_path):
     shutil.copy(folder / "G.fst", tmp_path)
     with pytest.raises(asrlm.InputError, match=r"words\.txt"):
         asrlm.read_ngram(tmp_path)
+    (tmp_path / "G.carpa").touch()
+    with pytest.raises(asrlm.InputError, match="const-arpa"):
+        asrlm.load_model(tmp_path)
+    (tmp_path / "G.carpa").unlink()
     (tmp_path / "G.fst").unlink()
     (tmp_path / "G.fst").write_bytes((folder / "G.fst").read_bytes()[:-16])
     with pytest.raises(asrlm.InputError, match="truncated"):

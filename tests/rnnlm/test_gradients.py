@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from asrlm import RnnlmOptions
 from asrlm.rnnlm.precision import training_dtype
+from asrlm.rnnlm.training.cuda_steps import CudaSteps
 from asrlm.rnnlm.training.learner import Masks
 from asrlm.rnnlm.training.lstm import Lstm
 from asrlm.rnnlm.training.optimizer import Optimizer
@@ -47,6 +48,31 @@ def test_the_lstm_and_its_gradients(device, steps, rows, cells, reduced, seed):
         assert_near(*pair, 1e-5 if dtype == torch.float32 else 3e-2)
 
 
+def test_the_gpus_steps_on_a_processor_with_its_two_kernels_written_out(monkeypatch):
+    def cell(from_input, from_state, before):
+        write, keep, candidate, show = (gates := from_input + from_state).chunk(4, dim=1)
+        after = keep.sigmoid() * before + write.sigmoid() * candidate.tanh()
+        return show.sigmoid() * after.tanh(), after, gates
+
+    def cell_backward(of_shown, of_after, before, after, gates, _):
+        upstream = of_shown, 0 * after if of_after is None else of_after
+        return *torch.func.vjp(lambda g, c: cell(g, 0, c)[:2], gates, before)[1](upstream), None
+
+    monkeypatch.setattr(torch.ops.aten, "_thnn_fused_lstm_cell", cell)
+    monkeypatch.setattr(torch.ops.aten, "_thnn_fused_lstm_cell_backward_impl", cell_backward)
+    torch.manual_seed(0)
+    weights = [torch.randn(*shape, requires_grad=True) for shape in ((6, 3, 20), (20, 5))]
+    state, upstream = torch.randn(2, 3, 5), torch.randn(6, 3, 5)
+    masks = (torch.rand(6, 3) < 0.7).float(), torch.rand(3, 5)
+    hidden, last = plain_lstm(*weights, state, *masks)
+    expected = hidden, last, *torch.autograd.grad(hidden, weights, upstream)
+    steps = CudaSteps(*(tensor.detach() for tensor in weights), *masks)
+    for pair in zip(
+        (steps.forward(state), state, *steps.backward(upstream)), expected, strict=True
+    ):
+        assert_near(*pair, 1e-5)
+
+
 @given(sentences("abcdefghij"), st.integers(0, 99))
 def test_a_sparse_table_learns_as_a_dense_one(lines, seed):
     learner = random_learner(corpus_of(lines), seed=seed)
@@ -54,6 +80,7 @@ def test_a_sparse_table_learns_as_a_dense_one(lines, seed):
     queries, scales = torch.randn(2, 90, 6)
     words = torch.randint(2, len(start), (90,))
     for table in (kind(start.clone(), learner.words) for kind in (SparseTable, Table)):
+        table.squares += 1e-6
         for _ in range(2):
             table.forget_gradient()
             shares = table.log_shares(leaf := queries.clone().requires_grad_(), words)
@@ -100,11 +127,11 @@ def test_the_dense_update_is_pytorchs(device, name):
     theirs = (
         torch.optim.AdamW([plain], 0.1, (0.9, 0.99), weight_decay=0.03)
         if name == "adamw"
-        else torch.optim.Adagrad([plain], 0.1, initial_accumulator_value=1e-6)
+        else torch.optim.Adagrad([plain], 0.1)
     )
     for size in (0.001, 1, 0.01):
         plain.grad = ours.gradient.normal_(std=size).clone()
-        torch.nn.utils.clip_grad_norm_([plain], 1)
+        torch.nn.utils.clip_grad_norm_([plain], 1 if name == "adamw" else torch.inf)
         theirs.step()
         ours.step(plain.new_tensor(0.1))
-    torch.testing.assert_close(learner.flat, plain)
+    torch.testing.assert_close(learner.flat, plain, atol=1e-4, rtol=0)

@@ -15,7 +15,7 @@ import torch
 
 import asrlm
 from asrlm import InputError, RnnlmOptions, load_model, read_corpus, train_rnnlm
-from asrlm.rnnlm.training import loop, mixture
+from asrlm.rnnlm.training import mixture, validation
 from asrlm.rnnlm.training.trainer import Trainer
 from tests.helpers import DEMO, DEVICES
 
@@ -29,7 +29,7 @@ class Killed(BaseException):
 
 @pytest.fixture(autouse=True)
 def no_pictures(monkeypatch):
-    monkeypatch.setattr(loop, "draw_curve", lambda *_: None)
+    monkeypatch.setattr(validation, "draw_curve", lambda *_: None)
 
 
 def train(folder, options=TINY, **flags):
@@ -88,7 +88,18 @@ def test_only_the_same_run_is_resumed_and_a_finished_one_is_left(tmp_path, monke
     with pytest.raises(InputError, match="another text, dev text"):
         train_rnnlm(*map(read_corpus, TEXTS[::-1]), tmp_path, TINY, resume=True)
     finished = train(tmp_path, resume=True)
-    assert train(tmp_path, replace(TINY, seed=1), resume=True) == finished
+    assert train(tmp_path, resume=True) == finished
+    with pytest.raises(InputError, match="another --units"):
+        train(tmp_path, replace(TINY, units="char"), resume=True)
+
+
+def test_an_adaptation_that_saved_only_its_start_is_not_taken_for_finished(tmp_path, monkeypatch):
+    start = train(tmp_path / "start", replace(TINY, epochs=1))
+    options = replace(TINY, epochs=1, init_from=tmp_path / "start")
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        fail_at(patch, validation, "write_metrics", 1, Killed)
+        train(tmp_path / "resumed", options)
+    assert train(tmp_path / "resumed", options, resume=True) == train(tmp_path, options) != start
 
 
 @pytest.mark.parametrize("rate", [100, 1e30])

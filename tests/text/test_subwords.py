@@ -38,21 +38,27 @@ def test_joining_undoes_marking(words, style):
 
 
 def test_ordinary_words_are_not_taken_for_subwords():
-    assert find_mark({"C++", "A+", "+", "is"}) is None
+    assert find_mark({"C++", "A+", "+", "is", "++UM++", "++BREATH++"}) is None
+    assert Joiner("+").words(["a+", "b", "++UM++", "c", "+"]) == ("ab", "++UM++", "c", "+")
     assert find_mark({"▁", "x@@", *map(str, range(100))}) is None
 
 
 def test_subword_nmts_output_joins_into_its_input(data, cli):
     marked, plain = (data / f"formats/subword/bpe_{name}.txt" for name in ("atat", "plain"))
-    assert cli("subword", "join", marked, "--mark", "@@").split() == plain.read_text().split()
+    assert cli("subword", "join", marked).split() == plain.read_text().split()
 
 
 def test_applying_and_joining_give_the_text_back(cli):
     cli("subword", "train", DEMO / "dev.txt", "--size", 120, "-o", "units.model")
+    cli("subword", "train", DEMO / "dev.txt", "--size", 120, "-o", "again.model")
+    assert Path("again.model").read_bytes() == Path("units.model").read_bytes()
     Path("text").write_text(text := "id-1 the Ünknown ﬁsh <unk> swims\n\nid-2\n")
     cli("subword", "apply", "text", "--units", "units.model", "--keep-ids", "-o", "split")
     assert Path("split").read_text().startswith("id-1 ▁the ▁")
     assert cli("subword", "join", "split", "--keep-ids") == text
+    cli("subword", "apply", "text", "--units", "char", "-o", "letters")
+    assert cli("subword", "join", "letters") == text
+    assert "not in subwords" in cli("subword", "join", "text", fails=True)
     assert "alone need" in cli("subword", "train", "text", "--size", 3, "-o", "x", fails=True)
 
 

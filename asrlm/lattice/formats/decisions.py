@@ -8,7 +8,6 @@ from asrlm.errors import InputError
 from asrlm.kaldi.segments import Segments
 from asrlm.kaldi.transcripts import as_field
 from asrlm.lattice.decoding import Hypothesis
-from asrlm.lattice.joining import in_words
 from asrlm.lattice.lattice import END, Lattice
 from asrlm.lattice.nbest import Paths, best_paths
 
@@ -37,7 +36,7 @@ def ctm_lines(best: Hypothesis, segments: Segments | None) -> str:
 
 
 def nbest_lines(lattice: Lattice, count: int) -> str:
-    lattice, key = in_words(lattice), as_field(lattice.key)
+    key = as_field(lattice.key)
     paths = best_paths(lattice, count)
     ranked = enumerate(zip(paths.sums(lattice.totals()), _texts(lattice, paths), strict=True), 1)
     lines = "".join(f"{key}\t{rank}\t{score:.4f}\t{text}\n" for rank, (score, text) in ranked)
@@ -52,7 +51,6 @@ def json_line(lattice: Lattice, best: Hypothesis, count: int, segments: Segments
     for word, confidence in zip(words, best.confidences or (), strict=True):
         word["confidence"] = round(confidence, 4)
 
-    lattice = in_words(lattice)
     paths = best_paths(lattice, count)
     listed: list[dict[str, Any]] = [{"text": text} for text in _texts(lattice, paths)]
     scores = {"score": lattice.totals(), "acoustic": lattice.acoustic}

@@ -16,9 +16,9 @@ from asrlm.lattice.formats.nbest.tables import find_table_reader
 from asrlm.lattice.formats.slf.reader import read_slf
 from asrlm.lattice.lattice import Lattice
 
-_LINE = re.compile(rb"[^\r\n]*\S[^\r\n]*")
+_LINE = re.compile(rb"^(?![ \t]*#)[^\r\n]*?\S[^\r\n]*", re.MULTILINE)
 _JSON = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
-_SLF = re.compile(r"\s*(#|(VERSION|UTTERANCE|[VUNIJ]|NODES|base|lmscale|lmname|start)=)")
+_SLF = re.compile(r"\s*(VERSION|UTTERANCE|[VUNIJ]|NODES|base|lmscale|lmname|start)=")
 
 
 def read_any(
@@ -28,9 +28,7 @@ def read_any(
     if file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise not_utf8(file, 1)
     head = file.head[: 1 << 16].lstrip(b"\r\n")
-    lines = [m[0].decode(errors="replace") for m in islice(_LINE.finditer(head.rstrip()), 3)] or [
-        ""
-    ]
+    lines = [m[0].decode(errors="replace") for m in islice(_LINE.finditer(head), 3)] or [""]
     if kind == "scp" or (not kind and opens_script(lines[0].split())):
         return read_kaldi_lattices(read_script(file), file, symbols, frame_shift)
     if _JSON.match(head):
@@ -41,6 +39,6 @@ def read_any(
         not lines[0].startswith("NBestList"),
         f"{file} is in Decipher's layout. Give lines of `acoustic lm word-count words`.",
     )
-    if not opens_archive(head) and (reader := find_table_reader(lines)):
+    if not opens_archive(head) and (reader := find_table_reader(file, lines)):
         return reader(file, nbest_size)
     return read_kaldi_lattices(read_archive(file), file, symbols, frame_shift)

@@ -20,7 +20,7 @@ from asrlm.lattice.lattice import END, Alignments, Arcs, Lattice, number_words
 from asrlm.lattice.sorting import CYCLE, sort_and_trim
 
 _NO_FAULT, _NOT_A_NUMBER, _CYCLE = range(3)
-_LATTICES_TO_JUDGE_ALIGNMENT = 20
+_LATTICES_TO_JUDGE = 20
 
 
 def read_kaldi_lattices(
@@ -28,10 +28,13 @@ def read_kaldi_lattices(
 ) -> Iterator[Lattice]:
     """The entries of one archive, with times if it is word-aligned."""
     lattices = _lattices(entries, path, symbols)
-    # One small lattice can look aligned by chance, so the first few are judged together.
-    opening = list(islice(lattices, _LATTICES_TO_JUDGE_ALIGNMENT))
+    # By chance one small lattice can look aligned, or cost nothing, so a few are judged together.
+    opening = list(islice(lattices, _LATTICES_TO_JUDGE))
     aligned = all(word_frames(lattice) is not None for lattice in opening)
+    has_lm = any(lattice.graph.any() for lattice in opening)
     for lattice in chain(opening, lattices):
+        if not (has_lm := has_lm or bool(lattice.graph.any())):
+            lattice = replace(lattice, graph_kind="none")
         frames = word_frames(lattice) if aligned else None
         yield lattice if frames is None else replace(lattice, times=frames * frame_shift)
 

@@ -43,6 +43,8 @@ class Batches:
         most_rows = self.units_per_epoch // (options.sequence_length * _FEWEST_BATCHES * team.size)
         self.rows = max(1, min(options.batch_size, most_rows)) * team.size
         self.units_per_batch = self.rows * options.sequence_length
+        self.per_epoch = self.units_per_epoch / self.units_per_batch
+        self.words_per_epoch = text.word_count + int(text.counts[EOS])
 
     def starting_at(self, start: Place) -> Iterator[tuple[Place, Tensor]]:
         """Endless batches, each with the place of the next.

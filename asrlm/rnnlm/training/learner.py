@@ -43,7 +43,7 @@ class Learner:
     ) -> None:
         self.words, self._softmax, self._width = words, options.softmax, options.embedding
         table = SparseTable if device.type == "cpu" else Table
-        self.tables = {
+        self.tables: dict[str, Table] = {
             name: table(first[name].to(device, copy=True), words)
             for name in ("embedding", "words")
             if name in first

@@ -7,11 +7,12 @@ from torch.optim.adamw import adamw
 from asrlm.parallel import slices
 from asrlm.rnnlm.options import RnnlmOptions
 from asrlm.rnnlm.training.learner import Learner
-from asrlm.rnnlm.training.tables import FIRST_SQUARES
 
 _MAX_GRADIENT_NORM = 1.0
 _ADAMW = {"beta1": 0.9, "beta2": 0.99, "eps": 1e-8, "weight_decay": 0.03}
+_ADAGRAD_EPSILON = 1e-10
 _TABLE_RATE_PER_ADAMW_RATE = 25
+_FIRST_ROW_SQUARES_UNDER_ADAMW = 1e-6
 _FITS_IN_CACHE = 1 << 17
 
 
@@ -20,16 +21,20 @@ class Optimizer:
         self._learner, self._is_adamw = learner, options.optimizer == "adamw"
         self._width = options.embedding
         self.gradient = zeros = torch.zeros_like(learner.flat)
-        self.sums = (
-            {"means": zeros.clone(), "squares": zeros.clone(), "steps": zeros.new_zeros(())}
-            if self._is_adamw
-            else {"squares": zeros + FIRST_SQUARES}
-        )
+        self.sums = {name: table.squares for name, table in learner.tables.items()}
+        if self._is_adamw:
+            first_squares = _FIRST_ROW_SQUARES_UNDER_ADAMW
+            own = {"means": zeros.clone(), "squares": zeros.clone(), "steps": zeros.new_zeros(())}
+        else:
+            first_squares = _ADAGRAD_EPSILON**2
+            own = {"squares": zeros + first_squares}
+        for squares in self.sums.values():
+            squares.fill_(first_squares)
+        self.sums |= own
 
     @torch.no_grad()
     def step(self, rate: Tensor) -> None:
-        excess = (self.gradient.dot(self.gradient).sqrt() / _MAX_GRADIENT_NORM).clamp(min=1)
-        (self._adamw if self._is_adamw else self._adagrad)(rate, excess)
+        (self._adamw if self._is_adamw else self._adagrad)(rate)
         for table in self._learner.tables.values():
             table.update(rate * _TABLE_RATE_PER_ADAMW_RATE if self._is_adamw else rate)
 
@@ -40,7 +45,8 @@ class Optimizer:
         for table in self._learner.tables.values():
             table.weights[:, : self._width].mul_(factor)
 
-    def _adamw(self, rate: Tensor, excess: Tensor) -> None:
+    def _adamw(self, rate: Tensor) -> None:
+        excess = (self.gradient.dot(self.gradient).sqrt() / _MAX_GRADIENT_NORM).clamp(min=1)
         adamw(
             [self._learner.flat],
             [self.gradient],
@@ -57,10 +63,10 @@ class Optimizer:
             **_ADAMW,  # type: ignore[arg-type]
         )
 
-    def _adagrad(self, rate: Tensor, excess: Tensor) -> None:
+    def _adagrad(self, rate: Tensor) -> None:
         """PyTorch's fused Adagrad cannot take its rate from a tensor, as a replayed step must."""
         size = len(self.gradient)
         for part in slices(0, size, size if rate.is_cuda else _FITS_IN_CACHE):
-            gradient, squares = self.gradient[part].div_(excess), self.sums["squares"][part]
+            gradient, squares = self.gradient[part], self.sums["squares"][part]
             steps = squares.addcmul_(gradient, gradient).rsqrt().mul_(gradient)
             self._learner.flat[part].addcmul_(steps, rate, value=-1)

@@ -3,15 +3,18 @@
 import json
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike, remove_drafts
 from asrlm.progress import say
-from asrlm.rnnlm.folder import SUBWORDS, WEIGHTS, holds_model, load_network
+from asrlm.rnnlm.folder import SUBWORDS, WEIGHTS, holds_model, load_network, training_record
 from asrlm.rnnlm.options import RnnlmOptions, flag
 from asrlm.rnnlm.training.checkpoint import CHECKPOINT, Checkpoint, Progress, load_checkpoint
 from asrlm.rnnlm.training.loop import Loop
@@ -20,9 +23,6 @@ from asrlm.rnnlm.training.preparation import as_built, prepare
 from asrlm.rnnlm.training.schedule import Schedule
 from asrlm.rnnlm.training.team import join_team
 from asrlm.text.corpus import Corpus
-
-# A job may come back on another machine, where its files have other names.
-_FREE_TO_CHANGE = ("device", "classes", "init_from", "units")
 
 
 def train_rnnlm(
@@ -40,64 +40,81 @@ def train_rnnlm(
     """
     options, folder = options or RnnlmOptions(), Path(folder)
     text = Mixture([corpus] if isinstance(corpus, Corpus) else corpus, options.weight)
-    with join_team(options.device) as team:
+    with join_team(options.device) as team, _advice_on_memory():
         recipe = _recipe(text, dev, options, team.size)
-        origin = team.from_leader(lambda: _origin(folder, text, options, recipe, overwrite, resume))
-        if isinstance(origin, Checkpoint):
-            loop = Loop(folder, text, dev, as_built(options, origin.start), origin, team)
-            perplexity = loop.run()
-        else:
-            perplexity = origin
+        perplexity = team.from_leader(lambda: _check_folder(folder, recipe, overwrite, resume))
+        if perplexity is None:
+            origin = team.from_leader(lambda: _origin(folder, text, options, recipe, resume))
+            perplexity = Loop(
+                folder, text, dev, as_built(options, origin.start), origin, team
+            ).run()
         if team.leads:
             say(f"{folder} holds the best model, with dev perplexity {perplexity:.2f}")
     return perplexity
 
 
 def _recipe(text: Mixture, dev: Corpus, options: RnnlmOptions, processes: int) -> dict[str, Any]:
-    chosen = {flag(k): v for k, v in asdict(options).items() if k not in _FREE_TO_CHANGE}
+    """What makes a run the same one. It may go on elsewhere, where files have other names."""
+    chosen = {flag(name): value for name, value in asdict(options).items() if name != "device"}
+    chosen |= {"--classes": bool(options.classes), "--init-from": bool(options.init_from)}
+    chosen["--units"] = options.units if options.units in ("word", "char", "subword") else "file"
     inputs = {"text": text.checksum(), "dev text": Mixture([dev]).checksum()}
     return json.loads(json.dumps(chosen | inputs | {"number of processes": processes}))
 
 
-def _origin(
-    folder: Path,
-    text: Mixture,
-    options: RnnlmOptions,
-    recipe: dict[str, Any],
-    overwrite: bool,
-    resume: bool,
-) -> Checkpoint | float:
-    """Where the run starts, or the perplexity of one that has finished."""
-    unfinished = (folder / CHECKPOINT).exists()
-    if resume and not unfinished and not overwrite and holds_model(folder):
+def _check_folder(
+    folder: Path, recipe: dict[str, Any], overwrite: bool, resume: bool
+) -> float | None:
+    """Refuse to replace a run unasked. If this very run has finished, give its perplexity."""
+    if (folder / CHECKPOINT).exists():
+        require(
+            overwrite or resume,
+            f"{folder} holds an unfinished run. --resume goes on with it. --overwrite replaces it.",
+        )
+    elif holds_model(folder) and not overwrite:
+        finished = training_record(folder).get("recipe") if resume else None
+        require(finished, f"{folder} already holds a model. --overwrite replaces it.")
+        _require_same(folder, finished or {}, recipe)
+        say("this run has already finished")
         return load_network(folder)[1]
-    require(
-        overwrite or resume or not unfinished,
-        f"{folder} holds an unfinished run. --resume goes on with it, and --overwrite replaces it.",
-    )
-    require(
-        overwrite or resume or not holds_model(folder),
-        f"{folder} already holds a model. --overwrite replaces it.",
-    )
+    return None
+
+
+def _origin(
+    folder: Path, text: Mixture, options: RnnlmOptions, recipe: dict[str, Any], resume: bool
+) -> Checkpoint:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         remove_drafts(folder, (CHECKPOINT, WEIGHTS, SUBWORDS))
     except OSError as error:
         raise InputError(f"cannot make the folder {folder}: {error.strerror}.") from None
-    if resume and unfinished:
-        return _same_run(folder, recipe)
+    if resume and (folder / CHECKPOINT).exists():
+        checkpoint = load_checkpoint(folder)
+        _require_same(folder, checkpoint.recipe, recipe)
+        return checkpoint
     started = time.monotonic()
     start = prepare(text, options)
     seconds = 60 * (options.max_minutes or math.inf) - (time.monotonic() - started)
     return Checkpoint(recipe, start, {}, Progress(Schedule(0, max(seconds, 1e-9))))
 
 
-def _same_run(folder: Path, recipe: dict[str, Any]) -> Checkpoint:
-    checkpoint = load_checkpoint(folder)
-    changed = [name for name, value in checkpoint.recipe.items() if recipe.get(name) != value]
+def _require_same(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> None:
+    changed = [name for name, value in before.items() if now.get(name) != value]
     require(
         not changed,
         f"the run in {folder} had another {', '.join(changed)}. Resume with the same command, "
         "start again with --overwrite, or adapt its model in a new folder with --init-from.",
     )
-    return checkpoint
+
+
+@contextmanager
+def _advice_on_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # PyTorch's allocator for the processor has no exception of its own.
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate" in str(error):
+            raise InputError(
+                "training ran out of memory. Lower --batch-size, --vocab-size or --cells."
+            ) from None
+        raise

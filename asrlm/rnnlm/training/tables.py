@@ -16,16 +16,13 @@ from asrlm.rnnlm.training.team import Team
 from asrlm.rnnlm.within_class import log_shares_by_mask
 from asrlm.rnnlm.word_classes import WordClasses
 
-# TheanoLM's epsilon. From zero, Adagrad's first step would move every weight by the whole rate.
-FIRST_SQUARES = 1e-6
-
 
 class Table:
     """The plain form, in which the gradient is as large as the table."""
 
     def __init__(self, weights: Tensor, words: WordClasses) -> None:
         self.weights = weights.requires_grad_()
-        self.squares = weights.new_full((len(weights),), FIRST_SQUARES)
+        self.squares = weights.new_zeros(len(weights))
         self._class_of = torch.from_numpy(words.class_of).to(weights.device, torch.int32)
 
     def rows(self, words: Tensor) -> Tensor:

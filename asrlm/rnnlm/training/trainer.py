@@ -27,7 +27,7 @@ class Trainer:
         self.learner, self.optimizer = learner, Optimizer(learner, options)
         self._options, self._team = options, team
         self._rows = rows = batches.rows
-        self._decay = options.weight_decay * batches.units_per_batch / batches.units_per_epoch
+        self._decay = options.weight_decay / batches.per_epoch
         zeros = learner.flat.new_zeros
         self._state = zeros(2, rows // team.size, options.cells)
         self._loss, self._loss_steps = zeros(()), 0
@@ -65,15 +65,14 @@ class Trainer:
 
     def memory(self) -> Weights:
         """What the next step depends on, besides the weights."""
-        return self._sums() | {"state": torch.cat(self._team.gather(self._state.cpu()), dim=1)}
+        return self.optimizer.sums | {
+            "state": torch.cat(self._team.gather(self._state.cpu()), dim=1)
+        }
 
     def restore(self, memory: Weights) -> None:
         self._state.copy_(memory["state"][:, self._team.own(self._rows)])
-        for name, sums in self._sums().items():
+        for name, sums in self.optimizer.sums.items():
             sums.copy_(memory[name])
-
-    def _sums(self) -> Weights:
-        return self.optimizer.sums | {name: t.squares for name, t in self.learner.tables.items()}
 
     def _find_gradients(self) -> None:
         dense = self.learner.split(self._working.copy_(self.learner.flat))

@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from functools import partial
+from itertools import islice, pairwise
 
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike, read_fields
@@ -16,22 +17,25 @@ Reader = Callable[[PathLike, int | None], Iterator[Lattice]]
 _SCORE = r"(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?inf|nan)"
 _PLAIN = re.compile(rf"\S+\s+\d+\s+{_SCORE}(\s.*)?")
 _TABBED = re.compile(r"[^\t]+\t\d+\t.+")
-_COLUMN_NAMES = re.compile(r"\S+\s+rank\s+\S+\s+\S+\s*", re.IGNORECASE)
+_COLUMN_NAMES = re.compile(r"\S+\s+rank(\s+\S+){2,3}\s*", re.IGNORECASE)
 _SRILM = re.compile(rf"\s*{_SCORE}\s+{_SCORE}\s+\d+(\s.*)?")
 _NEMO = re.compile(rf"[^\t]*\t{_SCORE}\s*")
+_TWO_SCORES = re.compile(rf"[^\t]+\t\d+\t{_SCORE}\t{_SCORE}\t.*")
+_CTM = re.compile(rf"\S+ +\S+ +\d+\.\d+ +\d+\.\d+ +\S+( +{_SCORE})?\s*")
 _BARRED = re.compile(rf"\S+-\d+(\s+{_SCORE}){{2,}}\s+\|(\s.*)?")
 
 
-def find_table_reader(lines: list[str]) -> Reader | None:
+def find_table_reader(path: PathLike, lines: list[str]) -> Reader | None:
     """The reader for a file that starts with these lines, if they are a list's."""
 
     def every(pattern: re.Pattern[str]) -> bool:
         return all(map(pattern.fullmatch, lines))
 
+    require(not every(_CTM), f"{path} is a CTM, which has one path. Give lattices or n-best lists.")
     if _BARRED.fullmatch(lines[0]):
         return _read_barred
     if _TABBED.fullmatch(lines[0]) or _COLUMN_NAMES.fullmatch(lines[0]):
-        return _read_plain
+        return partial(_read_plain, scores=2 if any(map(_TWO_SCORES.fullmatch, lines)) else 1)
     if _NEMO.fullmatch(lines[0]):
         return _read_nemo
     if _SRILM.fullmatch(lines[0]) and (lines[0].lstrip()[0] == "-" or every(_SRILM)):
@@ -46,16 +50,32 @@ def split_rank(key: str, where: str) -> tuple[str, int]:
     return utterance, int(rank)
 
 
-def _read_plain(path: PathLike, _: int | None) -> Iterator[Lattice]:
-    def entries() -> Iterator[tuple[str, Entry]]:
-        for count, (line, fields) in enumerate(read_fields(path)):
-            if len(fields) >= 3 and fields[1].isdecimal():
-                score = parse_score(fields[2], f"{path}, line {line}")
-                yield fields[0], Entry(int(fields[1]), " ".join(fields[3:]), score)
-            elif count or not _COLUMN_NAMES.fullmatch(" ".join(fields)):
-                raise InputError(f"{path}, line {line}: expected `utterance rank score words`.")
+def _read_plain(path: PathLike, _: int | None, scores: int = 1) -> Iterator[Lattice]:
+    entries: list[tuple[str, Entry]] = []
+    for line, fields in read_fields(path):
+        if not entries and (fields[0][0] == "#" or _COLUMN_NAMES.fullmatch(" ".join(fields))):
+            continue
+        if len(fields) < 2 + scores or not fields[1].isdecimal():
+            raise InputError(
+                f"{path}, line {line}: expected `utterance rank {'score ' * scores}words`."
+            )
+        numbers = (parse_score(field, f"{path}, line {line}") for field in fields[2 : 2 + scores])
+        entries.append((fields[0], Entry(int(fields[1]), " ".join(fields[2 + scores :]), *numbers)))
+    require(
+        not _look_like_costs(entries),
+        f"{path} has scores that rise with the rank, as costs do. Negate them: higher is better.",
+    )
+    return grouped(entries)
 
-    return grouped(entries())
+
+def _look_like_costs(entries: list[tuple[str, Entry]]) -> bool:
+    if any(entry.acoustic < 0 for _, entry in entries):
+        return False
+    pairs = ((a, b) for (key, a), (other, b) in pairwise(entries) if key == other)
+    changes = [
+        (b.rank - a.rank) * (b.acoustic - a.acoustic + (b.lm or 0) - (a.lm or 0)) for a, b in pairs
+    ]
+    return sum(change > 0 for change in changes) > 3 * sum(change < 0 for change in changes)
 
 
 def _read_barred(path: PathLike, _: int | None) -> Iterator[Lattice]:

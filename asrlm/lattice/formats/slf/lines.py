@@ -24,6 +24,8 @@ from asrlm.scanning import (
 _BLANK, _HEADER, _NODE, _LINK = range(4)
 _EQUALS, _QUOTE, _BACKSLASH, _HASH = b'="\\#'
 _NO_ERROR = -1
+# The comment by which we tell that l= means nothing word by word.
+WHOLE_PATHS = "# l= adds up only along whole paths"
 _FIELD = re.compile(rb"""([^\s=]+)=("(?:\\.|[^"\\])*"|\S*)""")
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
 

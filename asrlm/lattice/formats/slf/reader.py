@@ -13,12 +13,13 @@ from asrlm.files import Block, PathLike, read_blocks
 from asrlm.kaldi.archive import MAX_LATTICE_BYTES
 from asrlm.kaldi.transcripts import as_field
 from asrlm.lattice.formats.names import key_of_file
-from asrlm.lattice.formats.slf.lines import Lines, parse_lines
+from asrlm.lattice.formats.slf.lines import WHOLE_PATHS, Lines, parse_lines
 from asrlm.lattice.lattice import (
     END,
     EPSILON,
     NOT_SPOKEN,
     Arcs,
+    GraphKind,
     Lattice,
     no_alignments,
     number_words,
@@ -45,9 +46,9 @@ def read_slf(path: PathLike) -> Iterator[Lattice]:
             "name it. Keep each in a file of its own.",
         )
         key = header.get("UTTERANCE") or key_of_file(path)
-        yield _Slf(lines._replace(header=header), f"{path}, utterance {key}").build(
-            key, from_sphinx
-        )
+        kind: GraphKind = "path" if WHOLE_PATHS.encode() in block.data[:4096] else "word"
+        slf = _Slf(lines._replace(header=header), f"{path}, utterance {key}")
+        yield slf.build(key, from_sphinx, kind)
 
 
 def _split(path: PathLike) -> Iterator[Block]:
@@ -81,13 +82,18 @@ class _Slf:
                 "The file is truncated or damaged.",
             )
         require(len(lines.nodes), f"{where}: there are no nodes. The file is truncated, or no SLF.")
+        for lacks in (np.isnan(lines.links[name]) for name in ("acoustic", "lm")):
+            only_the_last = len(lacks) > 2 and lacks[-1] and not lacks[:-1].any()
+            require(
+                not only_the_last, f"{where}: the last link lacks a score. The file is truncated."
+            )
         self._nodes = lines.nodes[np.argsort(lines.nodes["id"])]
         self._ids = self._nodes["id"].copy()
         repeated = self._nodes["line"][1:][np.diff(self._ids) == 0]
         require(not len(repeated), f"{where}, line {repeated.max(initial=0)}: a node is repeated.")
         self._source, self._target = (self._find(lines.links[end]) for end in ("source", "target"))
 
-    def build(self, key: str, from_sphinx: bool) -> Lattice:
+    def build(self, key: str, from_sphinx: bool, kind: GraphKind) -> Lattice:
         links, nodes = self._links, self._nodes
         spellings = (
             [_VARIANT.sub("", w) for w in self._spellings] if from_sphinx else self._spellings
@@ -129,7 +135,7 @@ class _Slf:
             no_alignments(len(kept)),
             times if timed else None,
             self._scales(),
-            "word" if graph.any() else "none",
+            kind if graph.any() or kind == "path" else "none",
         )
 
     def _number(self, name: str, default: float) -> float:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from asrlm.lattice.formats.slf.lines import WHOLE_PATHS
 from asrlm.lattice.lattice import END, Lattice, node_count
 
 _SPECIAL = re.compile(r"""[\\"]|^'""")
@@ -16,6 +17,8 @@ def slf_text(lattice: Lattice) -> str:
         f"VERSION=1.0\nUTTERANCE={key}\nlmscale={scale:.9g} wdpenalty={0 - penalty * scale:.9g}",
         f"start=0 end={nodes - 1}\nN={nodes} L={len(lattice.graph)}",
     ]
+    if lattice.graph_kind == "path":
+        lines.insert(1, WHOLE_PATHS)
     if lattice.times is None:
         lines += (f"I={node}" for node in range(nodes))
     else:
