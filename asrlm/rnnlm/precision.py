@@ -58,14 +58,6 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     return product if bias is None else product + bias
 
 
-def repeated_product(weight: Tensor, rows: int) -> Product:
-    """The function ``x @ weight.T`` on a processor, for many ``x`` of that many rows."""
-    if not torch.backends.mkldnn.is_available():
-        return partial(functional.linear, weight=weight)
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), rows)
-    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, packed, None, "none", [], "")
-
-
 def linear_map(weight: Tensor, bias: Tensor | None, exact: bool) -> Product:
     """The function ``x @ weight.T + bias`` for ``|x| <= 1``, in int8 where that is faster."""
     has_int8 = weight.is_cpu and _processor_has("avx2") and torch.backends.mkldnn.is_available()

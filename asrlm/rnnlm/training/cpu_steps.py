@@ -1,4 +1,4 @@
-"""The LSTM's steps on a processor: one packed product and one kernel each."""
+"""The LSTM's steps on a processor: one product and one kernel each."""
 
 from typing import Any, NamedTuple
 
@@ -9,7 +9,6 @@ from torch import Tensor
 
 from asrlm.arrays import Floats
 from asrlm.kernels import inner, threaded_kernel
-from asrlm.rnnlm.precision import repeated_product
 from asrlm.rnnlm.training.scalars import as_array, load, sigmoid, store, tanh
 
 _ONE = np.float32(1)
@@ -35,26 +34,32 @@ class CpuSteps:
         self._from_state: list[Floats] = []
 
     def forward(self, state: Tensor) -> Tensor:
-        product = repeated_product(self._weight, len(self._mask))
         hidden = torch.empty_like(self._fed[1:])
         self._fed[0], self._cell[0] = state[0] * self._mask * self._carried[0, :, None], state[1]
         outputs = as_array(hidden), as_array(self._fed)
         for step in range(self._length):
-            self._from_state.append(as_array(product(self._fed[step])))
+            self._from_state.append(as_array(_product(self._fed[step], self._weight)))
             _advance(self._tape, step, self._from_state[step], *outputs)
         state[0], state[1] = hidden[-1], self._cell[-1]
         return hidden
 
     def backward(self, of_hidden: Tensor) -> tuple[Tensor, Tensor]:
-        product = repeated_product(self._weight.T, len(self._mask))
+        transposed = self._weight.T
+        if transposed.dtype == torch.bfloat16:  # Only there does the copy pay for itself.
+            transposed = transposed.contiguous()
         of_gates = self._weight.new_empty(self._tape.from_input.shape)
         of_fed, of_cell = torch.zeros_like(self._fed[0]), torch.zeros_like(self._cell[0])
         arrays = as_array(of_hidden), as_array(of_cell), as_array(of_gates)
         for step in reversed(range(self._length)):
             _retreat(self._tape, step, self._from_state[step], as_array(of_fed), *arrays)
             if step:
-                of_fed = product(of_gates[step])
+                of_fed = _product(of_gates[step], transposed)
         return of_gates, of_gates.flatten(0, 1).T @ self._fed[:-1].flatten(0, 1)
+
+
+def _product(rows: Tensor, weight: Tensor) -> Tensor:
+    """``rows @ weight.T``. In bf16 the right operand is repacked each time, so it is the rows."""
+    return (weight @ rows.T).T.contiguous() if rows.dtype == torch.bfloat16 else rows @ weight.T
 
 
 @inner
