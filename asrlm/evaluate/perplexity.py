@@ -11,7 +11,7 @@ from asrlm.evaluate.word_scores import own_words, score_words
 from asrlm.models.protocol import LanguageModel
 from asrlm.ngram.mixing import mixture_shares
 from asrlm.text.corpus import Corpus
-from asrlm.text.marks import Joiner, shared_mark
+from asrlm.text.marks import Joiner, Piece, joins, shared_mark
 from asrlm.text.vocabulary import BOS, Vocabulary
 
 
@@ -53,14 +53,15 @@ def measure_perplexity(
     shares = mixture_shares(weights, len(models))
     used = shares > 0
     mark = shared_mark(corpus.vocabulary.words, (model.vocabulary.mark for model in models))
+    pieces = _pieces(corpus.vocabulary, Joiner(mark)) if mark and not keep_subwords else None
 
     def add_up(tokens: Ints, log_probs: Floats, known: Bools) -> Floats:
         if len(models) > 1:
             weighted = own_words(log_probs[used], known[used]) + np.log(shares[used])[:, None]
             log_probs = np.vstack([log_probs, np.logaddexp.reduce(weighted)])
             known = np.vstack([known, np.logical_or.reduce(known[used])])
-        if mark and not keep_subwords:
-            starts = _word_starts(corpus.vocabulary, tokens[tokens != BOS], Joiner(mark))
+        if pieces is not None:
+            starts = _word_starts(pieces[:, tokens[tokens != BOS]])
             log_probs = np.add.reduceat(log_probs, starts, axis=1)
             known = np.logical_and.reduceat(known, starts, axis=1)
         counts = np.full(len(known), known.shape[1]), np.count_nonzero(known, 1)
@@ -71,10 +72,16 @@ def measure_perplexity(
     return results[-1], results[: len(models)]
 
 
-def _word_starts(vocabulary: Vocabulary, predicted: Ints, joiner: Joiner) -> list[int]:
+def _pieces(vocabulary: Vocabulary, joiner: Joiner) -> Bools:
+    """The fields of each token's ``Piece``, in rows."""
+    return np.array([list(map(bool, joiner.piece(token))) for token in vocabulary.words]).T
+
+
+def _word_starts(pieces: Bools) -> Ints:
     """Where each word's tokens start. A mark that stands alone goes with the word before it."""
-    spans = joiner.spans([vocabulary.words[token] for token in predicted.tolist()])
-    return [0, *(part.start for _, part in spans[1:])]
+    joined = joins(Piece(*pieces[:, :-1]), Piece(*pieces[:, 1:]))
+    starts = np.flatnonzero(np.append(True, ~joined))
+    return np.append(0, starts[np.logical_or.reduceat(Piece(*pieces).text, starts)][1:])
 
 
 def _summarise(

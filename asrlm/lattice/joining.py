@@ -19,7 +19,7 @@ from asrlm.lattice.lattice import (
     number_words,
 )
 from asrlm.lattice.paths import connect
-from asrlm.text.marks import NOISES, Joiner, Mark, find_mark, shared_mark
+from asrlm.text.marks import NOISES, Joiner, Mark, find_mark, joins, shared_mark
 
 _LATTICES_TO_JUDGE = 20
 _MOST_PARTS = 5_000_000
@@ -88,7 +88,8 @@ class _Speller:
     """
 
     def __init__(self, lattice: Lattice, joiner: Joiner) -> None:
-        self._lattice, self._joiner, self._work = lattice, joiner, 0
+        self._lattice, self._work = lattice, 0
+        self._pieces = list(map(joiner.piece, lattice.words))
         self.nodes: dict[int, dict[int, int]] = defaultdict(dict, {0: {EPSILON: 0}})
         self.node_count = 1
         self.arcs: _Parts = {}  # By source, target and word.
@@ -96,7 +97,7 @@ class _Speller:
 
     def follow(self, source: int, target: int, token: int, arc: _Part) -> None:
         spoken, longer = token > END, []
-        bare = self._joiner.bare(self._lattice.words[token]) if spoken else ""
+        bare = self._pieces[token].text if spoken else ""
         for (origin, last, text), part in self._unfinished[source].items():
             if token == EPSILON or self._joins(last, token):
                 summed = part.graph + arc.graph, part.acoustic + arc.acoustic, part.start, arc.end
@@ -118,7 +119,7 @@ class _Speller:
             )
 
     def _joins(self, left: int, right: int) -> bool:
-        return self._joiner.joins(self._lattice.words[left], self._lattice.words[right])
+        return joins(self._pieces[left], self._pieces[right])
 
     def _node(self, old: int, last: int) -> int:
         number = self.nodes[old].setdefault(last, self.node_count)

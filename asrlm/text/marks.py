@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
 
 Mark = Literal["▁", "@@", "+", "<w>"]
 
@@ -34,6 +36,20 @@ def find_mark(tokens: Collection[str]) -> Mark | None:
     return "+" if pluses >= max(least, 3) else None
 
 
+class Piece(NamedTuple):
+    """A token without its marks, and what they say. Each field may be an array of many."""
+
+    text: Any
+    joins_left: Any
+    joins_right: Any
+    may_join: Any
+
+
+def joins(left: Piece, right: Piece) -> Any:
+    """Whether two neighbours are of one word."""
+    return left.may_join & right.may_join & (left.joins_right | right.joins_left)
+
+
 @dataclass(frozen=True)
 class Joiner:
     """Joins subwords with that ``mark``. Those in ``apart``, such as noises, join nothing."""
@@ -41,30 +57,26 @@ class Joiner:
     mark: Mark
     apart: frozenset[str] = frozenset()
 
-    def joins(self, left: str, right: str) -> bool:
-        if any(token in _SPECIAL or token in self.apart for token in (left, right)):
-            return False
-        if self.mark == WORD_START:
-            return not right.startswith(WORD_START)
-        if self.mark == WORD_END:
-            return WORD_END not in (left, right)
-        if self.mark == "@@":
-            return left.endswith("@@")
-        return _PLUS.search(f"{left[-2:]}\n{right[:2]}") is not None
-
-    def bare(self, token: str) -> str:
-        if self.mark == "+":
-            return _PLUS.sub("", f"\n{token}\n").strip("\n")
-        return token.removesuffix("@@") if self.mark == "@@" else token.removeprefix(self.mark)
-
-    def spans(self, tokens: Sequence[str]) -> list[tuple[str, slice]]:
-        """Each word, and the tokens that it is made of."""
-        cuts = [i for i in range(len(tokens)) if not i or not self.joins(tokens[i - 1], tokens[i])]
-        parts = map(slice, cuts, [*cuts[1:], len(tokens)])
-        return [(word, part) for part in parts if (word := "".join(map(self.bare, tokens[part])))]
+    def piece(self, token: str) -> Piece:
+        return _piece(self.mark, token, token not in _SPECIAL and token not in self.apart)
 
     def words(self, tokens: Sequence[str]) -> tuple[str, ...]:
-        return tuple(word for word, _ in self.spans(tokens))
+        pieces = list(map(self.piece, tokens))
+        gaps = ("" if joins(left, right) else " " for left, right in pairwise(pieces))
+        text = "".join(gap + piece.text for gap, piece in zip(["", *gaps], pieces, strict=False))
+        return tuple(filter(None, text.split(" ")))
+
+
+@lru_cache(1 << 16)
+def _piece(mark: Mark, token: str, may_join: bool) -> Piece:
+    if mark == WORD_END:
+        return Piece("" if token == mark else token, True, True, may_join and token != mark)
+    if mark == WORD_START:
+        return Piece(token.removeprefix(mark), not token.startswith(mark), False, may_join)
+    if mark == "@@":
+        return Piece(token.removesuffix(mark), False, token.endswith(mark), may_join)
+    left, right = (bool(_PLUS.search(end)) for end in (f"\n{token[:2]}", f"{token[-2:]}\n"))
+    return Piece(token[left : len(token) - right], left, right, may_join)
 
 
 def shared_mark(tokens: Collection[str], known: Iterable[Mark | None]) -> Mark | None:
