@@ -50,7 +50,7 @@ def rescore(
     protect_inputs(output, *lattices, ref, config, out.segments, *_files(settings))
     references, stream = read_transcripts(ref) if ref else None, read_input(lattices, settings)
     rescorer, first = Rescorer(settings), next(stream)
-    in_force = describe_settings(settings.for_input(first, wide=to != "text"))
+    in_force = describe_settings(rescorer.options_for(first, settings, wide=to != "text"))
     say(f"settings{f' (with {config})' if config else ''}: {in_force}")
     report = None if references is None else Report(rescorer, references)
     stream = report.inputs(chain([first], stream)) if report else chain([first], stream)

@@ -10,7 +10,7 @@ import numpy as np
 from asrlm.arrays import Floats, Ints
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike
-from asrlm.ngram.model import LN_10, mean_log_prob, unknown_penalty
+from asrlm.ngram.model import LN_10, unknown_penalty
 from asrlm.text.vocabulary import BOS, Vocabulary
 
 
@@ -33,11 +33,8 @@ class KenlmModel:
         self.vocabulary = _read_vocabulary(path)
         self._model.NullContextWrite(nothing := kenlm.State())
         every_word = np.arange(len(self.vocabulary))
-        unigrams = self.score([nothing], np.zeros_like(every_word), every_word)
-        self.unknown_penalty, self.mean_log_prob = (
-            unknown_penalty(unigrams),
-            mean_log_prob(unigrams),
-        )
+        self.guesses = self.score([nothing], np.zeros_like(every_word), every_word)
+        self.unknown_penalty = unknown_penalty(self.guesses)
 
     def start(self) -> list[Any]:
         self._model.BeginSentenceWrite(state := self._new_state())

@@ -29,8 +29,8 @@ class LanguageModel(Protocol[States]):
         """What rescoring takes from the score of ``<unk>``, so that no unknown word is cheap."""
 
     @property
-    def mean_log_prob(self) -> float:
-        """A typical word's score, for a search to assume where it has no better guess."""
+    def guesses(self) -> Floats:
+        """Each unit's typical score, for a search to assume where it has no better guess."""
 
     def start(self) -> States:
         """One row: the start of a sentence."""

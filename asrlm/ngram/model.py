@@ -65,11 +65,11 @@ class NgramModel:
 
     @cached_property
     def unknown_penalty(self) -> float:
-        return unknown_penalty(self.trie.log_prob[: len(self.vocabulary)])
+        return unknown_penalty(self.guesses)
 
-    @cached_property
-    def mean_log_prob(self) -> float:
-        return mean_log_prob(self.trie.log_prob[: len(self.vocabulary)])
+    @property
+    def guesses(self) -> Floats:
+        return self.trie.log_prob[: len(self.vocabulary)]
 
     def start(self) -> Ints:
         nothing = np.full((1, self.order - 1), NO_NODE, np.int32)
@@ -102,7 +102,3 @@ def unknown_penalty(unigrams: Floats) -> float:
     words = unigrams[EOS + 1 :]
     excess = float(unigrams[UNK] - words[words > IMPOSSIBLE].min(initial=0))
     return max(0.0, excess) if unigrams[UNK] > IMPOSSIBLE else excess
-
-
-def mean_log_prob(unigrams: Floats) -> float:
-    return float(np.exp(unigrams[EOS:]) @ unigrams[EOS:])

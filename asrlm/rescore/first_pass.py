@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from asrlm.arrays import Bools, offsets
+from asrlm.arrays import Bools, Floats, offsets
 from asrlm.errors import InputError, examples
 from asrlm.lattice.lattice import END, EPSILON, Arcs, Lattice
 from asrlm.models.protocol import LanguageModel
@@ -70,7 +70,7 @@ class FirstPass:
             scored.scores[row] = (
                 scored.scores[self._stand_in]
                 if has_stand_in
-                else model.mean_log_prob * shown[scored.arcs.word]
+                else (_guess(model, lattice) * shown)[scored.arcs.word]
             )
         return scored
 
@@ -110,3 +110,8 @@ class FirstPass:
                 f"utterance {lattice.key}: --old-lm lacks {examples(words)}, so it did not make "
                 "this lattice.\nPass the decoder's LM and words.txt, or name noises with --silence."
             )
+
+
+def _guess(model: LanguageModel[Any], lattice: Lattice) -> Floats:
+    first, ids = model.vocabulary.spell(lattice.words)
+    return np.add.reduceat(model.guesses[ids] - model.unknown_penalty * (ids == UNK), first[:-1])

@@ -76,10 +76,9 @@ class Rescorer:
         wide: bool = False,
     ) -> Iterator[Result]:
         """What ``finish`` makes of each lattice's surviving paths and their scores."""
-        options = self._for_models(options)
 
         def search_batch(batch: list[Lattice]) -> list[Result]:
-            own = options.for_input(batch[0], wide)
+            own = self.options_for(batch[0], options, wide)
             return [finish(scored, own) for scored in self._search(batch, own)]
 
         return chain.from_iterable(ordered_map(search_batch, self._checked_batches(lattices)))
@@ -89,14 +88,20 @@ class Rescorer:
         marks = [] if self.options.keep_subwords else [m.vocabulary.mark for m in self.models]
         return with_joiner(lattice, marks, self.options.silence)
 
-    def _for_models(self, options: RescoreOptions) -> RescoreOptions:
+    def options_for(
+        self, lattice: Lattice, options: RescoreOptions, wide: bool = False
+    ) -> RescoreOptions:
+        """``options`` with the defaults that suit this input and these models."""
         costly = [model for model in self.models if not isinstance(model, NgramModel)]
         orders = [model.order for model in costly if isinstance(model, KenlmModel)]
-        if not orders or len(orders) < len(costly):
-            return options
-        # KenLM answers only through Python, but fast enough for a nearly exact search.
-        beam = _KENLM_BEAM if options.beam is None else options.beam
-        return replace(options, beam=beam, merge_words=max(options.merge_words, max(orders) - 1))
+        if orders and len(orders) == len(costly):
+            # KenLM answers only through Python, but fast enough for a nearly exact search.
+            beam = _KENLM_BEAM if options.beam is None and not lattice.is_list else options.beam
+            options = replace(
+                options, beam=beam, merge_words=max(options.merge_words, max(orders) - 1)
+            )
+        looks_ahead_by_guesses = lattice.graph_kind == "none" and len(costly) == len(self.models)
+        return options.for_input(lattice, wide or looks_ahead_by_guesses)
 
     def _checked_batches(self, lattices: Iterable[Lattice]) -> Iterator[list[Lattice]]:
         """The lattices of a batch share their defaults."""

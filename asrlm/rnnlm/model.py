@@ -12,7 +12,9 @@ from asrlm.arrays import Floats, Ints
 from asrlm.parallel import ordered_map, slices
 from asrlm.rnnlm.network import Network
 from asrlm.rnnlm.precision import linear_map, use_own_threads
+from asrlm.rnnlm.word_classes import NO_CLASS, WordClasses
 from asrlm.text.corpus import sentence_spans
+from asrlm.text.marks import WORD_END
 from asrlm.text.vocabulary import BOS, EOS
 
 _Scorer = Callable[[Tensor, Ints, Ints], Floats]
@@ -37,7 +39,7 @@ class RnnModel:
     def __init__(self, network: Network, mean_log_prob: float = 0.0, exact: bool = False) -> None:
         use_own_threads()
         self.vocabulary = network.words.vocabulary
-        self.mean_log_prob = mean_log_prob
+        self.guesses = _guesses(network.words, mean_log_prob)
         self.unknown_penalty = network.words.unknown_penalty
 
         self._network = network
@@ -148,3 +150,13 @@ class RnnModel:
 
     def _indices(self, array: Ints) -> Tensor:
         return torch.from_numpy(array).to(self._network.embedding.device, torch.int64)
+
+
+def _guesses(words: WordClasses, mean_log_prob: float) -> Floats:
+    """The unigram log-probabilities, scaled so that a word gets its mean under the network."""
+    vocabulary, shares = words.vocabulary, words.unigram * (words.class_of != NO_CLASS)
+    words_per_unit = 1.0
+    if vocabulary.units.mark:  # Each word has exactly one unit with the mark.
+        words_per_unit = shares[vocabulary.opens_word].sum() + shares[vocabulary.ids([WORD_END])[0]]
+    log_probs = np.log(words.unigram)
+    return log_probs * mean_log_prob * words_per_unit / (shares @ log_probs)

@@ -304,3 +304,15 @@ def test_one_odd_lattice_after_good_ones_is_not_taken_for_a_mismatch(demo_ngram)
     rescorer = Rescorer(RescoreOptions(lm=str(demo_ngram)))
     rescorer.rescore_one(*sausage([{"the": 0}]))
     assert rescorer.rescore_one(*sausage([{"x": 0, "y": 1, "z": 1}])).words == ("x",)
+
+
+def test_with_nothing_to_look_ahead_by_a_network_guesses_from_its_unigram(demo_rnnlm):
+    rescorer = Rescorer(RescoreOptions(lm=[demo_rnnlm], beam=0, max_histories=1))
+    (model,) = rescorer.models
+    rare = model.vocabulary.words[-1]
+    lattices = read(f"u\n0 1 the 0,1,\n0 1 {rare} 0,0,\n1\n\n")
+    assert rescorer.rescore_one(*lattices).words == ("the",)
+    tokens = asrlm.read_corpus(DEMO / "dev.txt").in_vocabulary(model.vocabulary).tokens
+    assert model.guesses[tokens[tokens != 1]].mean() == pytest.approx(
+        model.score_text(tokens).mean(), rel=0.03
+    )
