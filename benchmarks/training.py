@@ -19,6 +19,7 @@ from asrlm.rnnlm.training.batches import Batches, Place
 from asrlm.rnnlm.training.learner import Learner
 from asrlm.rnnlm.training.mixture import Mixture
 from asrlm.rnnlm.training.preparation import Start, prepare
+from asrlm.rnnlm.training.schedule import Schedule
 from asrlm.rnnlm.training.team import Team, join_team
 from asrlm.rnnlm.training.trainer import Trainer
 from benchmarks.timing import ASRLM, print_table, processor, run, side_by_side
@@ -38,11 +39,13 @@ app = App(help=__doc__)
 
 def our_loop(start: Start, options: RnnlmOptions, batches: Batches, team: Team) -> Loop:
     learner = Learner(start.words, options, start.weights, team.device)
-    trainer, numbers = Trainer(learner, options, batches, team), iter(range(10**9))
+    trainer = Trainer(learner, options, batches, team)
+    schedule = Schedule(round((options.epochs or 1) * batches.per_epoch))
 
     def train(batches: list[Tensor]) -> float:
         for batch in batches:
-            trainer.step(batch, next(numbers), rate_share=1, strength=1)
+            trainer.step(batch, schedule.steps, schedule.rate_share, strength=1)
+            schedule.steps += 1
         return trainer.take_loss()[0] / len(batches)
 
     return train
