@@ -18,6 +18,7 @@ from asrlm.errors import InputError, require
 PathLike = str | os.PathLike[str]
 
 MAX_LINE_BYTES = 1 << 30
+OPENED_CHUNK_BYTES = 1 << 20
 
 
 class Block(NamedTuple):
@@ -42,6 +43,10 @@ class Opened:
         return self._name
 
     __str__ = __fspath__
+
+
+def open_file(path: PathLike) -> Opened:
+    return Opened(path, read_chunks(path, OPENED_CHUNK_BYTES))
 
 
 def read_chunks(path: PathLike, size: int) -> Iterator[bytes]:

@@ -97,7 +97,7 @@ def wer(
         A second system's hypotheses, to test the difference by a paired bootstrap.
     """
     from asrlm import aligned_errors, as_characters, compare_systems, read_transcripts, word_errors
-    from asrlm.evaluate.wer import CASE_DIFFERS, case_differs, check_ids
+    from asrlm.evaluate.wer import check_match
     from asrlm.files import write_text
 
     system_paths = [hypothesis, *filter(None, [compare])]
@@ -107,9 +107,7 @@ def wer(
         list(map(read_transcripts, own)) for own in ([reference, *ref], system_paths)
     )
     for system in systems:
-        check_ids(references[0], list(system), str(reference))
-        if case_differs(references[0], system):
-            say(CASE_DIFFERS)
+        check_match(references[0], system, str(reference))
     for path, other in zip(ref, references[1:], strict=True):
         require(other.keys() & references[0].keys(), f"{path} has no utterance of {reference}.")
     if cer:

@@ -121,7 +121,7 @@ def oracle(
 ) -> None:
     """Write the paths that are closest to the references, and report their word error rate."""
     from asrlm import oracle_words, read_transcripts, word_errors, write_transcripts
-    from asrlm.evaluate.wer import CASE_DIFFERS, case_differs, check_ids
+    from asrlm.evaluate.wer import check_match
     from asrlm.lattice.batching import map_lattices
 
     protect_inputs(output, ref)
@@ -129,11 +129,9 @@ def oracle(
     found = list(
         map_lattices(lambda x: (x.key, oracle_words(x, references.get(x.key, ()))), stream)
     )
-    check_ids(references, [key for key, _ in found], str(ref))
-    if case_differs(references, dict(found)):
-        say(CASE_DIFFERS)
+    check_match(references, by_key := dict(found), str(ref))
     write_transcripts(found, output)
-    say(f"oracle: {word_errors(references, dict(found))}")
+    say(f"oracle: {word_errors(references, by_key)}")
 
 
 def grid(

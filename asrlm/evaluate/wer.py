@@ -109,3 +109,10 @@ def check_ids(references: Transcripts, keys: Sequence[str], source: str) -> None
         say(f"utterances with no hypothesis count as errors ({len(missing)}): {examples(missing)}")
     if extra:
         say(f"utterances with no reference cannot be scored ({len(extra)}): {examples(extra)}")
+
+
+def check_match(references: Transcripts, hypotheses: Transcripts, source: str) -> None:
+    """Tell the user where the two differ in their ids, or in case."""
+    check_ids(references, list(hypotheses), source)
+    if case_differs(references, hypotheses):
+        say(CASE_DIFFERS)

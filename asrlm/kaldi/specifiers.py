@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from asrlm.errors import require
-from asrlm.files import Opened, PathLike, read_chunks
+from asrlm.files import OPENED_CHUNK_BYTES, Opened, PathLike
 
 _PREFIX = re.compile(r"(?:\w{1,3},)*(ark|scp)(?:,\w{1,3})*:(.*)", re.DOTALL)
-_CHUNK_BYTES = 1 << 20
 
 
 class Specifier(NamedTuple):
@@ -29,10 +28,6 @@ def parse_specifier(given: PathLike) -> Specifier:
     return Specifier(match[1], match[2]) if match else Specifier("", str(given))
 
 
-def open_file(path: PathLike) -> Opened:
-    return Opened(path, read_chunks(path, _CHUNK_BYTES))
-
-
 def open_pipe(command: str) -> Opened:
     """Run a shell command that ends in ``|``."""
 
@@ -40,7 +35,7 @@ def open_pipe(command: str) -> Opened:
         shell = ["bash", "-o", "pipefail", "-c", command.rstrip().removesuffix("|")]
         with subprocess.Popen(shell, stdout=subprocess.PIPE) as process:
             assert process.stdout
-            while chunk := process.stdout.read(_CHUNK_BYTES):
+            while chunk := process.stdout.read(OPENED_CHUNK_BYTES):
                 yield chunk
         require(not process.returncode, f"`{command}` failed with status {process.returncode}.")
 

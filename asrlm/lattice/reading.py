@@ -6,8 +6,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from asrlm.errors import examples, require
-from asrlm.files import Opened, PathLike, read_fields
-from asrlm.kaldi.specifiers import open_file, open_pipe, parse_specifier
+from asrlm.files import Opened, PathLike, open_file, read_fields
+from asrlm.kaldi.specifiers import open_pipe, parse_specifier
 from asrlm.kaldi.symbols import read_symbols
 from asrlm.lattice.formats.detection import read_any
 from asrlm.lattice.formats.nbest.folders import read_list_folder

@@ -16,7 +16,7 @@ from asrlm.rnnlm.word_classes import Members
 
 
 def log_shares_by_mask(class_of: Tensor, table: Tensor, queries: Tensor, words: Tensor) -> Tensor:
-    """For a GPU, where scoring every word and masking the other classes beats picking rows."""
+    """For a GPU: scoring every word and masking the other classes keeps every shape fixed."""
     logits = linear(queries, table[:, :-1].to(queries.dtype)) + table[:, -1]
     logits = torch.where(class_of[words, None] == class_of, logits, -torch.inf)
     return logits.log_softmax(dim=1).gather(1, words[:, None])[:, 0]

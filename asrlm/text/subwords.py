@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from asrlm.arrays import Ints
 from asrlm.errors import InputError, require
-from asrlm.files import Opened, PathLike, read_chunks, read_fields
+from asrlm.files import PathLike, open_file, read_fields
 from asrlm.parallel import thread_count
 from asrlm.text.corpus import Corpus
 from asrlm.text.marks import Joiner, find_mark
@@ -64,7 +64,7 @@ def split_text(path: PathLike, units: Units, keep_ids: bool = False) -> Iterator
 
 def join_text(path: PathLike, keep_ids: bool = False) -> Iterator[str]:
     """Each line of a text in marked subwords, as words. Its first lines show which mark."""
-    file = Opened(path, read_chunks(path, 1 << 20))
+    file = open_file(path)
     lines = file.head.decode(errors="replace").splitlines()
     mark = find_mark({token for line in lines for token in line.split()[keep_ids:]})
     if mark is None:

@@ -100,7 +100,7 @@ def _retreat(
     of_cells: Floats,
     of_gates: Floats,
 ) -> None:
-    """Take the gradients back over one step. Recomputing its gates is faster than keeping them."""
+    """Take the gradients back over one step. Its gates are computed again, and not kept."""
     from_input, carried, masks, cells = tape
     rows, size = masks.shape
     for row in prange(rows):

@@ -100,8 +100,8 @@ class Learner:
     @torch.no_grad()
     def network(self) -> Network:
         """A copy in the stored form, which has no ties."""
-        dense = self.split(self.flat.clone())
-        head, bias = dense["head"], dense["head_bias"]
+        dense = self.split(self.flat)
+        head, bias = dense["head"], dense["head_bias"].clone()
         if "classes" in dense:
             queries = slice(None if self._softmax == "class" else 0)
             head = torch.cat([dense["classes"] @ head, head[queries]])

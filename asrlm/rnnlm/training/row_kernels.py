@@ -7,7 +7,7 @@ import numpy as np
 from numba import prange
 
 from asrlm.arrays import Floats, Ints, offsets
-from asrlm.kernels import inner, kernel, threaded_kernel
+from asrlm.kernels import find_firsts, inner, kernel, threaded_kernel
 from asrlm.parallel import thread_count
 from asrlm.rnnlm.within_class import logit, softmax_of_rows
 from asrlm.rnnlm.word_classes import Members
@@ -86,15 +86,13 @@ def update_rows(table: Floats, squares: Floats, parts: list[RowGradient], rate: 
 @kernel
 def _group_by_row(rows: Ints, owners: Ints, scales: Floats, size: int) -> tuple[Ints, Ints, Floats]:
     """Where each row's entries start, and the owners and scales in that order."""
-    first = np.zeros(size + 2, np.int32)
-    for row in rows:
-        first[row + 2] += 1
-    for row in range(size):
-        first[row + 2] += first[row + 1]
+    first = np.empty(size + 1, np.int32)
+    find_firsts(rows, 0, first)
+    free = first.copy()
     sorted_owners, sorted_scales = np.empty(len(rows), np.int32), np.empty_like(scales)
     for index, row in enumerate(rows):
-        sorted_owners[first[row + 1]], sorted_scales[first[row + 1]] = owners[index], scales[index]
-        first[row + 1] += 1
+        sorted_owners[free[row]], sorted_scales[free[row]] = owners[index], scales[index]
+        free[row] += 1
     return first, sorted_owners, sorted_scales
 
 

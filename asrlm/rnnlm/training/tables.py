@@ -1,7 +1,7 @@
 """Tables with a row for each word, and their updates: Adagrad with one sum of squares a row.
 
 A batch uses few of the rows. On a processor their gradient stays a list of products, which is
-added up one row at a time as that row is updated. A GPU is faster with the whole gradient.
+added up one row at a time as that row is updated. A GPU's graphs need the whole gradient.
 """
 
 from typing import Any

@@ -79,7 +79,7 @@ def parse_lines(path: PathLike, block: Block, raw_words: bool) -> Lines:
             spellings = [_unquote(word.encode()) for word in spellings]
         for line in np.flatnonzero(lines["kind"] == _HEADER).tolist():
             for name, value in _FIELD.findall(block.data, bounds[line], bounds[line + 1]):
-                if len(name) == 1 or name.lower() not in (b"lmname", b"vocab", b"hmms"):
+                if name.lower() not in (b"lmname", b"vocab", b"hmms"):
                     header[name.decode()] = _unquote(value)
     except UnicodeDecodeError:
         raise not_utf8(path, block.first_line) from None
