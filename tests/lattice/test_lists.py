@@ -107,6 +107,7 @@ def test_nemos_lines_need_their_count_and_no_utterance_is_lost_to_nan():
         ),
         ('{"id": "u", "text": "a", "score": 1}\n{"id": "v', "line 2: this is not JSON"),
         ("u\t1\t4.2\ta\nu\t2\t9.1\tb\n", "as costs do"),
+        ("u-1 5 4 \nu-2 2 4 7 \n", "holds only ids"),
         ("NBestList1.0\n(-5) a\n", "Decipher"),
         ("u these are references\n", "Nor is it an HTK lattice, or an n-best list"),
     ],

@@ -22,6 +22,7 @@ _SRILM = re.compile(rf"\s*{_SCORE}\s+{_SCORE}\s+\d+(\s.*)?")
 _NEMO = re.compile(rf"[^\t]*\t{_SCORE}\s*")
 _TWO_SCORES = re.compile(rf"[^\t]+\t\d+\t{_SCORE}\t{_SCORE}\t.*")
 _CTM = re.compile(rf"\S+ +\S+ +\d+\.\d+ +\d+\.\d+ +\S+( +{_SCORE})?\s*")
+_INTEGERS = re.compile(r"\S+-\d+( +\d+)+\s*")
 _BARRED = re.compile(rf"\S+-\d+(\s+{_SCORE}){{2,}}\s+\|(\s.*)?")
 
 
@@ -32,6 +33,11 @@ def find_table_reader(path: PathLike, lines: list[str]) -> Reader | None:
         return all(map(pattern.fullmatch, lines))
 
     require(not every(_CTM), f"{path} is a CTM, which has one path. Give lattices or n-best lists.")
+    require(
+        not every(_INTEGERS),
+        f"{path} holds only ids, as Kaldi's `ali` and `words` do. For a Kaldi n-best list, give "
+        "the folder with its words_text, acwt and lmwt.withlm.",
+    )
     if _BARRED.fullmatch(lines[0]):
         return _read_barred
     if _TABBED.fullmatch(lines[0]) or _COLUMN_NAMES.fullmatch(lines[0]):
