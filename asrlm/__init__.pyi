@@ -8,6 +8,8 @@ from .evaluate.grid import error_grid as error_grid
 from .evaluate.mixture import fit_mixture as fit_mixture
 from .evaluate.perplexity import Perplexity as Perplexity
 from .evaluate.perplexity import measure_perplexity as measure_perplexity
+from .evaluate.sentences import SentenceScore as SentenceScore
+from .evaluate.sentences import score_sentences as score_sentences
 from .evaluate.significance import Comparison as Comparison
 from .evaluate.significance import compare_systems as compare_systems
 from .evaluate.wer import WordErrors as WordErrors

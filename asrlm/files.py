@@ -17,6 +17,7 @@ from asrlm.errors import InputError, require
 
 PathLike = str | os.PathLike[str]
 
+HUB = "hf:"  # Starts the name of a Hugging Face model, wherever a path may stand.
 MAX_LINE_BYTES = 1 << 30
 OPENED_CHUNK_BYTES = 1 << 20
 
@@ -128,6 +129,20 @@ def read_fields(path: PathLike) -> Iterator[tuple[int, list[str]]]:
                     yield number, list(map(bytes.decode, fields))
             except UnicodeDecodeError:
                 raise not_utf8(path, number) from None
+
+
+def read_lines(path: PathLike) -> Iterator[str]:
+    """Every line, blank ones too."""
+    for block in read_blocks(path):
+        yield from decode_block(path, block).split("\n")[:-1]
+
+
+def decode_block(path: PathLike, block: Block) -> str:
+    check_no_nul(path, block)
+    try:
+        return block.data.decode()
+    except UnicodeDecodeError as error:
+        raise not_utf8(path, block.line_at(error.start)) from None
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from asrlm.errors import InputError
-from asrlm.files import PathLike, read_chunks
+from asrlm.files import HUB, PathLike, read_chunks
 
 _TOML_TYPES: dict[type, tuple[type, ...]] = {Path: (str,), float: (float, int)}
 _TYPE_NAMES = {
@@ -46,7 +46,8 @@ def _convert(path: Path, key: str, value: Any, hint: Any) -> Any:
             expected.append(f"one of {get_args(kind)}")
         elif type(value) in _TOML_TYPES.get(kind, (kind,)):
             folder = (path.resolve() if path.is_symlink() else path).parent
-            return folder / Path(value).expanduser() if kind is Path else kind(value)
+            is_path = kind is Path and not value.startswith(HUB)
+            return folder / Path(value).expanduser() if is_path else kind(value)
         elif kind is not NoneType:
             expected.append(_TYPE_NAMES[kind])
     raise InputError(f"{path}: '{key}' must be {' or '.join(expected)}.")

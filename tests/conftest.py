@@ -52,6 +52,31 @@ def demo_rnnlm(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def tiny_transformers(tmp_path_factory):
+    """Folders of a random GPT-2 and a random Llama, with tokenizers of their two kinds."""
+    transformers = pytest.importorskip("transformers")
+    import tokenizers
+    import torch
+
+    folder, lines = tmp_path_factory.mktemp("hf"), (DEMO / "dev.txt").read_text().splitlines()
+    sizes = {"vocab_size": 330, "max_position_embeddings": 48, "initializer_range": 0.2}
+    sizes |= {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    llama = transformers.LlamaConfig(intermediate_size=24, num_key_value_heads=1, **sizes)
+    for name, config, tokenizer in (
+        ("gpt2", transformers.GPT2Config(**sizes), tokenizers.ByteLevelBPETokenizer()),
+        ("llama", llama, tokenizers.SentencePieceBPETokenizer()),
+    ):
+        special = ["<unk>", "<bos>", "<eos>"]
+        tokenizer.train_from_iterator(lines, 330, special_tokens=special, show_progress=False)
+        transformers.PreTrainedTokenizerFast(
+            tokenizer_object=tokenizer._tokenizer, bos_token="<bos>", eos_token="<eos>"
+        ).save_pretrained(folder / name)
+        torch.manual_seed(0)
+        transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder / name)
+    return folder
+
+
 @pytest.fixture
 def cli(capfd, tmp_path, monkeypatch):
     """Run ``asrlm`` in an empty folder, and give its output, or with ``fails`` its message."""

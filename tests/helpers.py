@@ -52,7 +52,7 @@ def next_word_probabilities(model, history):
     return np.exp(model.score(states, np.zeros(len(words), np.int64), words))
 
 
-def random_learner(corpus, softmax="class", seed=0, tied=False, units="word", device="cpu"):
+def random_learner(corpus, softmax="class", seed=0, units="word", device="cpu", **more):
     """A small network whose weights are large enough for the history to matter."""
     torch.manual_seed(seed)
     spelled = corpus.in_vocabulary(
@@ -61,7 +61,7 @@ def random_learner(corpus, softmax="class", seed=0, tied=False, units="word", de
     vocabulary = spelled.vocabulary
     classes = {word: i if softmax == "full" else i % 3 for i, word in enumerate(vocabulary.words)}
     words = assign_classes(vocabulary, spelled.counts, classes)
-    options = asrlm.RnnlmOptions(embedding=6, cells=10, softmax=softmax, tied=tied)
+    options = asrlm.RnnlmOptions(embedding=6, cells=10, softmax=softmax, **{"tied": False} | more)
     weights = random_weights(words, options)
     weights = {name: 0.8 * torch.randn_like(tensor) for name, tensor in weights.items()}
     return Learner(words, options, weights, torch.device(device))

@@ -9,6 +9,7 @@ from cyclopts import Parameter, Token, validators
 
 from asrlm.errors import require
 from asrlm.lattice.options import InputOptions
+from asrlm.parallel import Device
 
 if TYPE_CHECKING:
     from asrlm.lattice.lattice import Lattice
@@ -48,6 +49,19 @@ Threads = Annotated[
         help="Most threads to use. By default, every core.", validator=validators.Number(gte=1)
     ),
 ]
+Models = Annotated[
+    list[Path],
+    Parameter(help="An n-gram file, an RNNLM folder or `hf:NAME`. Repeat it for a linear mixture."),
+]
+Shares = Annotated[
+    tuple[float, ...],
+    Parameter(help="The share of each `--lm` in the mixture. By default they are equal."),
+]
+DeviceOption = Annotated[
+    Device, Parameter(help="Where networks run. `auto` takes CUDA if there is one.")
+]
+AsJson = Annotated[bool, Parameter(name="--json", help="Write JSON.")]
+KeepIds = Annotated[bool, Parameter(help="Each line starts with an utterance id, which is kept.")]
 
 
 class Overrides:

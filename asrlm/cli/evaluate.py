@@ -1,30 +1,42 @@
 """The commands that measure."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Output, Texts, Threads, protect_inputs
+from asrlm.cli.common import (
+    AsJson,
+    DeviceOption,
+    KeepIds,
+    Models,
+    Output,
+    Shares,
+    Texts,
+    Threads,
+    protect_inputs,
+)
 from asrlm.errors import require
-from asrlm.parallel import Device, use_threads
+from asrlm.parallel import use_threads
 from asrlm.progress import say
 
 _MISMATCH = "Check the language and case, and that a model on smaller units has its .units file."
+Context = Annotated[
+    bool, Parameter(help="Carry a network's state from each sentence into the next.")
+]
 
 
 def ppl(
     text: Texts,
     /,
     *,
-    lm: list[Path],
-    weight: tuple[float, ...] = (),
-    context: bool = False,
+    lm: Models,
+    weight: Shares = (),
+    context: Context = False,
     keep_subwords: bool = False,
-    as_json: Annotated[bool, Parameter(name="--json")] = False,
-    device: Device = "auto",
+    as_json: AsJson = False,
+    device: DeviceOption = "auto",
     output: Output = None,
     threads: Threads = None,
 ) -> None:
@@ -32,18 +44,8 @@ def ppl(
 
     Parameters
     ----------
-    lm
-        An n-gram file or an RNNLM folder. Repeat it to measure a linear mixture too.
-    weight
-        The share of each `--lm` in the mixture. By default they are equal.
-    context
-        Carry a network's state from each sentence into the next, rather than start afresh.
     keep_subwords
         Count a text's marked subwords, rather than the words that they make.
-    as_json
-        Write JSON.
-    device
-        Where networks run. `auto` takes CUDA if there is one.
     """
     from asrlm import load_model, measure_perplexity, read_corpus
     from asrlm.files import write_text
@@ -60,12 +62,55 @@ def ppl(
         if 2 * result.oovs > result.words:
             say(f"{name} lacks most of these words, so its perplexity says little. {_MISMATCH}")
     if as_json:
-        listed = [{"lm": name} | asdict(result) for name, result in named]
-        lines = [json.dumps(asdict(mixture) | {"models": listed}, indent=2)]
+        listed = [{"lm": name} | result.as_dict() for name, result in named]
+        lines = [json.dumps(mixture.as_dict() | {"models": listed}, indent=2)]
     else:
         lines = [f"{name}: {result}" for name, result in named]
         lines += [f"mixture: {mixture}"] * (len(lm) > 1)
     write_text(lines, output)
+
+
+def score(
+    text: Texts,
+    /,
+    *,
+    lm: Models,
+    weight: Shares = (),
+    per_word: bool = False,
+    keep_ids: KeepIds = False,
+    context: Context = False,
+    as_json: AsJson = False,
+    device: DeviceOption = "auto",
+    output: Output = None,
+    threads: Threads = None,
+) -> None:
+    """Write each line's number, natural log-probability, words, OOVs and text, between tabs.
+
+    Parameters
+    ----------
+    per_word
+        Write a row for each word: the line's number, the score, 1 for an OOV, and the word.
+    """
+    from asrlm import load_model, score_sentences
+    from asrlm.files import read_lines, write_text
+
+    use_threads(threads)
+    protect_inputs(output, *text, *lm)
+    ids: list[str] = []
+
+    def without_id(line: str) -> str:
+        key, rest = [*line.encode().split(maxsplit=1), b"", b""][:2]
+        ids.append(key.decode())
+        return rest.decode()
+
+    lines = (line for path in text for line in read_lines(path))
+    sentences = map(without_id, filter(str.strip, lines)) if keep_ids else lines
+    models = [load_model(path, device) for path in lm]
+    scores = enumerate(score_sentences(sentences, models, weight, context=context))
+    keyed = ((ids[place] if keep_ids else str(place + 1), own) for place, own in scores)
+    write_text(
+        ((own.as_json if as_json else own.as_tsv)(key, per_word) for key, own in keyed), output
+    )
 
 
 def wer(

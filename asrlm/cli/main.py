@@ -47,6 +47,7 @@ for command in (
     classes.cluster,
     rnnlm_app,
     evaluate.ppl,
+    evaluate.score,
     rescore.tune,
     rescore.rescore,
     lattice.combine,

@@ -104,7 +104,7 @@ def tune(
 
 
 def _files(settings: RescoreOptions) -> tuple[Path | None, ...]:
-    return *settings.lm, settings.old_lm, settings.words
+    return *settings.lm, settings.old_lm, settings.words, settings.boost, settings.context
 
 
 def _settings(config: Path | None, options: RescoreOverrides) -> RescoreOptions:

@@ -5,12 +5,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Output, Texts, Threads, protect_inputs
+from asrlm.cli.common import KeepIds, Output, Texts, Threads, protect_inputs
 from asrlm.parallel import use_threads
 from asrlm.progress import say
 from asrlm.text.options import SubwordOptions
-
-KeepIds = Annotated[bool, Parameter(help="Each line starts with an utterance id, which is kept.")]
 
 
 def train(

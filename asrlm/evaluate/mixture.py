@@ -1,20 +1,19 @@
 """Fitting the weights of a linear mixture."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from asrlm.arrays import Bools, Floats, Ints
 from asrlm.evaluate.word_scores import own_words, score_words
-from asrlm.models.protocol import LanguageModel
+from asrlm.models.protocol import Model
 from asrlm.ngram.mixing import mixture_shares
 from asrlm.text.corpus import Corpus
 
 _MOST_EM_STEPS = 1000
 
 
-def fit_mixture(corpus: Corpus, models: Sequence[LanguageModel[Any]]) -> list[float]:
+def fit_mixture(corpus: Corpus, models: Sequence[Model]) -> list[float]:
     """The weights that give ``corpus`` its lowest perplexity, by expectation maximisation.
 
     Words that no model knows are left out: the share of ``<unk>`` says little about a model.

@@ -1,14 +1,16 @@
 """Word error rate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import kaldialign
 
 from asrlm.errors import examples, require
 from asrlm.progress import say
+from asrlm.text.forms import Form, looks_written
 
 Transcripts = Mapping[str, Sequence[str]]
+Rewrite = Callable[[Sequence[str]], Sequence[str]]
 
 CASE_DIFFERS = "the references and hypotheses differ in upper and lower case. Convert one of them."
 
@@ -92,6 +94,12 @@ def case_differs(references: Transcripts, hypotheses: Transcripts) -> bool:
         exact += len(set(words).intersection(reference := references.get(key, ())))
         folded += len(set(map(str.casefold, words)).intersection(map(str.casefold, reference)))
     return 2 * exact < folded
+
+
+def in_form_of(references: Transcripts, offered: Collection[str]) -> Rewrite:
+    """What makes hypotheses of the ``offered`` words comparable, if only they are written text."""
+    spoken = set().union(*references.values()) if looks_written(offered) else set()
+    return Form.of(spoken).rewrite_all if spoken and not looks_written(spoken) else list
 
 
 def check_ids(references: Transcripts, keys: Sequence[str], source: str) -> None:

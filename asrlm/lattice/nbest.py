@@ -30,7 +30,7 @@ class Paths(NamedTuple):
 
 def best_paths(lattice: Lattice, count: int) -> Paths:
     """For each of the ``count`` best word sequences, best first, its best path."""
-    return Paths(*_search(lattice.arcs, lattice.totals(), count))
+    return Paths(*search_paths(lattice.arcs, lattice.totals(), count))
 
 
 def nbest_list(lattice: Lattice, count: int) -> Lattice:
@@ -55,7 +55,7 @@ def nbest_list(lattice: Lattice, count: int) -> Lattice:
 
 
 @kernel
-def _search(arcs: Arcs, score: Floats, count: int) -> tuple[Ints, Ints]:
+def search_paths(arcs: Arcs, score: Floats, count: int) -> tuple[Ints, Ints]:
     """A* with the exact score to the end. A node is expanded once for each word sequence.
 
     A hypothesis is ranked by what it has lost against the best path, which is exactly 0 along a

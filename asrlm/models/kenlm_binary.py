@@ -11,10 +11,12 @@ from asrlm.arrays import Floats, Ints
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike
 from asrlm.ngram.model import LN_10, unknown_penalty
+from asrlm.rnnlm.options import Direction
 from asrlm.text.vocabulary import BOS, Vocabulary
 
 
 class KenlmModel:
+    direction: Direction = "forward"
     gives_probabilities = True
 
     def __init__(self, path: PathLike) -> None:

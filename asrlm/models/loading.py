@@ -1,19 +1,32 @@
 """Loading a model of any kind."""
 
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from asrlm.files import PathLike, starts_with
+from asrlm.errors import require
+from asrlm.files import HUB, PathLike, starts_with
 from asrlm.models.kenlm_binary import KenlmModel
-from asrlm.models.protocol import LanguageModel
+from asrlm.models.protocol import Model
 from asrlm.ngram.storage import KENLM_MAGIC, read_ngram
 from asrlm.parallel import Device
 
 
-def load_model(path: PathLike, device: Device = "auto") -> LanguageModel[Any]:
-    """Open an n-gram file of any kind or an RNNLM folder, which ``auto`` runs on CUDA if it can."""
+def load_model(path: PathLike, device: Device = "auto") -> Model:
+    """Open an n-gram file of any kind, an RNNLM, or a Hugging Face folder or ``hf:NAME``.
+
+    ``auto`` runs networks on CUDA if it can. They are imported late, as PyTorch takes a second.
+    """
+    if str(path).startswith(HUB) or (Path(path) / "config.json").is_file():
+        require(
+            find_spec("transformers"),
+            f"{path} is a Hugging Face model, so run `pip install 'transformers>=5.27,<6'`, "
+            "which is asrlm's extra `hf`.",
+        )
+        from asrlm.models.huggingface.model import HuggingFaceModel
+
+        return HuggingFaceModel(str(path), device)
     if Path(path).is_dir() and not any(Path(path).glob("G.*")):
-        from asrlm.rnnlm.folder import load_rnnlm  # Importing torch takes a second.
+        from asrlm.rnnlm.folder import load_rnnlm
 
         return load_rnnlm(Path(path), device)
     return KenlmModel(path) if starts_with(path, KENLM_MAGIC) else read_ngram(path)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from asrlm.arrays import Floats, Ints
+from asrlm.arrays import Floats, Ints, offsets
 from asrlm.models.protocol import LanguageModel
-from asrlm.text.vocabulary import UNK
+from asrlm.text.vocabulary import BOS, UNK, Spelling
 
 
 class WordStepper:
@@ -17,11 +17,11 @@ class WordStepper:
     only if that history is kept, so a model of words makes no state for the rest.
     """
 
-    def __init__(self, model: LanguageModel[Any], words: Sequence[str]) -> None:
+    def __init__(self, model: LanguageModel[Any], spelling: Spelling, states: Any) -> None:
         self.states_made = 0
         self._model = model
-        self._first, self._units = model.vocabulary.spell(words)
-        self._states = model.start()
+        self._first, self._units = spelling
+        self._states = states
         # Each word that was last asked about is a row of `_states` and one more unit.
         self._rows, self._last_units = np.empty((2, 0), np.int64)
 
@@ -58,3 +58,24 @@ class WordStepper:
     def _advance(self, states: Any, rows: Ints, units: Ints) -> Any:
         self.states_made += len(rows)
         return self._model.advance(states, rows, units)
+
+
+def read_on(
+    model: LanguageModel[Any], states: Any, sentences: Sequence[Sequence[str]], written: bool
+) -> Any:
+    """For each row, the state in which the sentence after its one of ``sentences`` starts."""
+    spelled = [np.append(model.vocabulary.spell(own, written).ids, BOS) for own in sentences]
+    return read_units(model, states, spelled)
+
+
+def read_units(model: LanguageModel[Any], states: Any, units: Sequence[Ints]) -> Any:
+    """Each row of ``states``, advanced by its own run of ``units``."""
+    sizes = np.array(list(map(len, units)))
+    order, flat = np.argsort(-sizes, kind="stable"), np.concatenate(units).astype(np.int32)
+    states, places, finished = model.take(states, order), offsets(sizes)[order], []
+    for step in range(sizes.max() + 1):
+        alive, going_on = (np.count_nonzero(sizes > step - back) for back in (1, 0))
+        finished.append(model.take(states, np.arange(going_on, alive)))
+        if going_on:
+            states = model.advance(states, np.arange(going_on), flat[places[:going_on] + step])
+    return model.take(model.join(finished[::-1]), np.argsort(order))

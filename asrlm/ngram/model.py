@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class NgramModel:
     vocabulary: Vocabulary
     trie: Trie
     has_suffixes: bool = True
+    direction: ClassVar[Literal["forward"]] = "forward"
 
     @property
     def order(self) -> int:

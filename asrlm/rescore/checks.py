@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from asrlm.errors import InputError, examples, require
 from asrlm.lattice.lattice import END, Lattice
 from asrlm.lattice.paths import best_path
-from asrlm.models.protocol import LanguageModel
+from asrlm.models.protocol import Model
 from asrlm.ngram.model import NgramModel
 from asrlm.rescore.options import RescoreOptions
-from asrlm.text.marks import WORD_START, find_mark
-from asrlm.text.vocabulary import are_units
+from asrlm.rescore.passes import Models
+from asrlm.text.forms import looks_written
+from asrlm.text.marks import find_mark
 
 _WORDS_TO_JUDGE_VOCABULARY = 20
 _WORDS_TO_JUDGE_OLD_LM = 100
@@ -24,13 +25,10 @@ _MOST_EXCESS_COST_A_WORD = 1.0
 class FitCheck:
     """Judges by the decoder's best paths in the first lattices, until it has seen enough words."""
 
-    def __init__(
-        self,
-        old_lm: NgramModel | None,
-        models: Sequence[LanguageModel[Any]],
-        options: RescoreOptions,
-    ) -> None:
-        self._old_lm, self._models, self._options = old_lm, models, options
+    def __init__(self, models: Models, options: RescoreOptions) -> None:
+        self.expects_written_text = False
+        self._old_lm, self._models, self._boost = models
+        self._options = options
         self._seen: list[_BestPath] = []
 
     def check(self, lattices: Sequence[Lattice]) -> None:
@@ -41,22 +39,25 @@ class FitCheck:
         words = [word for path in paths for word in path.words]
         offered = set().union(*(path.offered for path in paths))
         mark = None if options.keep_subwords else find_mark(offered)
-        for name, model in zip(options.lm, self._models, strict=True):
+        written = lattices[0].is_list and (self.expects_written_text or looks_written(offered))
+        for place, (name, model) in enumerate(zip(options.lm, self._models, strict=True)):
             require(
                 mark in (None, model.vocabulary.mark),
                 f"the lattices are in subwords marked by {mark}, but {name} is not. Train it on "
                 "text that is split in the same way. If they are words, pass --keep-subwords.",
             )
-            units = model.vocabulary.units
             require(
-                options.mix != "linear"
-                or not offered
-                or units.mark != WORD_START
-                or are_units(list(offered), units),
+                place not in options.mixed
+                or not (offered and model.vocabulary.shows_ends_late(list(offered))),
                 f"--mix linear needs each word's own probability, which {name} gives only once "
                 "the next word starts. Use the default mix, or a model of words or characters.",
             )
-            _check_vocabulary(str(name), model, words, offered)
+            _check_vocabulary(str(name), model, words, offered, written)
+        if self._boost and mark:
+            require(
+                any(mark in word for word in self._boost.vocabulary.words),
+                f"the lattices are in subwords marked by {mark}. Split {options.boost} likewise.",
+            )
         if self._old_lm and words:
             _check_vocabulary(str(options.old_lm), self._old_lm, words, offered)
             require(
@@ -88,9 +89,9 @@ class _BestPath(NamedTuple):
 
 
 def _check_vocabulary(
-    name: str, model: LanguageModel[Any], words: list[str], offered: set[str]
+    name: str, model: Model, words: list[str], offered: set[str], written: bool = False
 ) -> None:
-    lacking = set(compress(offered, ~model.vocabulary.knows(list(offered))))
+    lacking = set(compress(offered, ~model.vocabulary.knows(list(offered), written)))
     unknown = [word for word in words if word in lacking]
     mostly = len(words) >= _WORDS_TO_JUDGE_VOCABULARY and 2 * len(unknown) > len(words)
     wholly = len(offered) > 2 and lacking == offered

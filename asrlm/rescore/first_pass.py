@@ -1,20 +1,20 @@
 """The first pass: n-grams applied exactly, and a stand-in score for each costly model."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from asrlm.arrays import Bools, Floats, offsets
 from asrlm.errors import InputError, examples
 from asrlm.lattice.lattice import END, EPSILON, Arcs, Lattice
-from asrlm.models.protocol import LanguageModel
+from asrlm.models.protocol import Model
 from asrlm.ngram.model import NgramModel
 from asrlm.rescore.epsilon_scores import with_scores_on_words
 from asrlm.rescore.expansion import SpelledWords, expand
 from asrlm.rescore.formula import ACOUSTIC, FIRST_MODEL, GRAPH, OLD_LM, WORDS, Formula, weighted_sum
 from asrlm.rescore.options import RescoreOptions
 from asrlm.rescore.scored import ScoredLattice
+from asrlm.text.forms import is_punctuation
 from asrlm.text.vocabulary import UNK
 
 # Histories at one node differ in their next few words only, so one this far behind stays behind.
@@ -25,7 +25,8 @@ class FirstPass:
     def __init__(
         self,
         old_lm: NgramModel | None,
-        models: Sequence[LanguageModel[Any]],
+        models: Sequence[Model],
+        boost: NgramModel | None,
         options: RescoreOptions,
     ) -> None:
         by_row = dict(enumerate(models, FIRST_MODEL))
@@ -34,6 +35,10 @@ class FirstPass:
         self._stand_in = next(iter(self._ngrams), OLD_LM)
         if old_lm:
             self._ngrams[OLD_LM] = old_lm
+        self._has_stand_in = bool(self._ngrams)
+        if boost:
+            self._ngrams[FIRST_MODEL + len(models)] = boost
+        self._vocabularies = [model.vocabulary for model in models]
         self._start = np.concatenate([[], *(m.start()[0] for m in self._ngrams.values())]).astype(
             np.int32
         )
@@ -47,6 +52,9 @@ class FirstPass:
     def shown(self, lattice: Lattice) -> Bools:
         """Which of the lattice's words the new models see."""
         shown = np.array([word not in self._silence for word in lattice.words])
+        for index, word in enumerate(lattice.words if lattice.is_list else ()):
+            if is_punctuation(word):
+                shown[index] &= all(own.knows([word])[0] for own in self._vocabularies)
         shown[EPSILON] = False
         return shown
 
@@ -65,7 +73,7 @@ class FirstPass:
         if self._ngrams and len(lattice.graph):
             scored = self._apply_ngrams(scored, shown)
 
-        has_stand_in = bool(self._ngrams) or lattice.graph.any()
+        has_stand_in = self._has_stand_in or lattice.graph.any()
         for row, model in self.costly.items():
             scored.scores[row] = (
                 scored.scores[self._stand_in]
@@ -76,7 +84,10 @@ class FirstPass:
 
     def _apply_ngrams(self, plain: ScoredLattice, shown: Bools) -> ScoredLattice:
         lattice, rows = plain.lattice, list(self._ngrams)
-        spellings = [model.vocabulary.spell(lattice.words) for model in self._ngrams.values()]
+        spellings = [
+            model.vocabulary.spell(lattice.words, lattice.is_list and row != OLD_LM)
+            for row, model in self._ngrams.items()
+        ]
         first = np.array([spelling.first for spelling in spellings])
         first += offsets(first[:, -1])[:-1, None]
         ids = np.concatenate([spelling.ids for spelling in spellings])
@@ -112,6 +123,6 @@ class FirstPass:
             )
 
 
-def _guess(model: LanguageModel[Any], lattice: Lattice) -> Floats:
-    first, ids = model.vocabulary.spell(lattice.words)
+def _guess(model: Model, lattice: Lattice) -> Floats:
+    first, ids = model.vocabulary.spell(lattice.words, lattice.is_list)
     return np.add.reduceat(model.guesses[ids] - model.unknown_penalty * (ids == UNK), first[:-1])

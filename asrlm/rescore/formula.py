@@ -7,9 +7,9 @@ import numpy as np
 
 from asrlm.arrays import Floats
 from asrlm.kernels import kernel
-from asrlm.rescore.options import RescoreOptions
+from asrlm.rescore.options import ROUNDING, RescoreOptions
 
-# The rows of a table of scores. The new models follow in the order of ``--lm``.
+# The rows of a table of scores. The new models follow in the order of ``--lm``, then any boost.
 ACOUSTIC, GRAPH, WORDS, OLD_LM, FIRST_MODEL = range(5)
 
 
@@ -17,29 +17,37 @@ ACOUSTIC, GRAPH, WORDS, OLD_LM, FIRST_MODEL = range(5)
 class Formula:
     """``acoustic / lm_scale + graph - word_penalty * words + sum_i weight_i * (new_i - old)``
 
-    ``weights`` has a factor for each row. A linear mixture replaces the sum by
-    ``log(w_0 p_old + sum_i weight_i p_i) - old``.
+    ``weights`` has a factor for each row. A linear mixture replaces the terms of the ``mixed``
+    rows by ``log(w_0 p_old + sum_i weight_i p_i) - old``.
     """
 
     weights: Floats
-    linear: bool
+    mixed: tuple[int, ...]
 
     @classmethod
     def of(cls, options: RescoreOptions) -> "Formula":
         # Determinisation moves graph cost along the path, so the old LM can only be subtracted.
         weights, (scale, penalty) = options.model_weights, options.scales
-        factors = np.array([1 / scale, 1, -penalty, -sum(weights), *weights])
-        return cls(factors, options.mix == "linear" and any(weights))
+        boost = [options.boost_weight] if options.boost else []
+        factors = np.array([1 / scale, 1, -penalty, -sum(weights), *weights, *boost])
+        return cls(factors, tuple(FIRST_MODEL + place for place in options.mixed if weights[place]))
 
     def lm_part(self) -> "Formula":
         """The same without the acoustic score and the word penalty."""
         weights = self.weights.copy()
         weights[[ACOUSTIC, WORDS]] = 0
-        return Formula(weights, self.linear)
+        return Formula(weights, self.mixed)
 
     def __call__(self, scores: Floats) -> Floats:
         """The total of each column."""
-        return (_mix if self.linear else weighted_sum)(self.weights, scores)
+        if not self.mixed:
+            return weighted_sum(self.weights, scores)
+        rows, shares = list(self.mixed), np.zeros_like(self.weights)
+        shares[rows], given = self.weights[rows], self.weights[rows].sum()
+        additive = self.weights - shares
+        additive[OLD_LM] += given - 1
+        shares[OLD_LM] = 1 - given if given < 1 - ROUNDING else 0
+        return weighted_sum(additive, scores) + _log_mixture(shares, scores)
 
 
 @kernel
@@ -53,15 +61,13 @@ def weighted_sum(weights: Floats, scores: Floats) -> Floats:
 
 
 @kernel
-def _mix(weights: Floats, scores: Floats) -> Floats:
-    totals = weighted_sum(weights[:OLD_LM], scores)
-    shares = weights.copy()
-    shares[OLD_LM] = 1 + weights[OLD_LM] if weights[OLD_LM] > 1e-6 - 1 else 0
+def _log_mixture(shares: Floats, scores: Floats) -> Floats:
+    totals = np.empty(scores.shape[1])
     for column in range(len(totals)):
         peak, total = -np.inf, 0.0
         for row in range(OLD_LM, len(shares)):
             peak = max(peak, scores[row, column]) if shares[row] else peak
         for row in range(OLD_LM, len(shares)):
             total += shares[row] * math.exp(min(scores[row, column] - peak, 0))
-        totals[column] += peak + math.log(total) - scores[OLD_LM, column]
+        totals[column] = peak + math.log(total)
     return totals

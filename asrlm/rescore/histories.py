@@ -1,12 +1,10 @@
 """The word sequences that the neural search holds at one step, and the models' states for them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from asrlm.arrays import Floats, Ints
-from asrlm.models.protocol import LanguageModel
 from asrlm.models.spelling import WordStepper
 
 _HASH_FACTOR = 0x2545F4914F6CDD1D
@@ -16,13 +14,14 @@ class Histories:
     """A history gets its states only when it is asked about, so the pruned ones cost nothing."""
 
     def __init__(
-        self, models: Sequence[LanguageModel[Any]], words: Sequence[str], merge_words: int
+        self, steppers: Sequence[WordStepper], count: int, word_count: int, merge_words: int
     ) -> None:
-        self._steppers = [WordStepper(model, words) for model in models]
-        self._word_count = len(words)
+        """``count`` is the number of empty histories, each of which the steppers have a row for."""
+        self._steppers = steppers
+        self._word_count = word_count
         self._merge_words = merge_words
         self._started = False
-        self._last_words = np.zeros((1, 0), np.int64)
+        self._last_words = np.zeros((count, 0), np.int64)
 
     @property
     def evaluated(self) -> int:
@@ -40,8 +39,9 @@ class Histories:
 
         Returns a row of the words' log-probabilities for each model, and the new histories.
         """
-        alive, rows = np.unique(histories, return_inverse=True)
+        alive, rows = np.arange(len(self._last_words)), histories.astype(np.int64)
         if self._started:
+            alive, rows = np.unique(histories, return_inverse=True)
             for stepper in self._steppers:
                 stepper.keep(alive)
         self._started = True

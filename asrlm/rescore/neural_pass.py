@@ -14,6 +14,7 @@ from asrlm.lattice.lattice import Arcs, Lattice, node_count
 from asrlm.lattice.paths import best_score_to_end, join
 from asrlm.lattice.sorting import first_arcs
 from asrlm.models.protocol import LanguageModel
+from asrlm.models.spelling import WordStepper
 from asrlm.rescore.beam import NONE, TOKEN, Frontier, Graph, Moves, settle
 from asrlm.rescore.formula import Formula
 from asrlm.rescore.histories import Histories
@@ -33,20 +34,32 @@ class _TokenArcs(NamedTuple):
 def neural_pass(
     batch: list[ScoredLattice],
     models: Mapping[int, LanguageModel[Any]],
+    contexts: Mapping[int, Any],
     shown: Callable[[Lattice], Bools],
     options: RescoreOptions,
 ) -> tuple[list[ScoredLattice], int]:
-    """Replace the stand-ins of ``models``, which are keyed by row. Also count the states made."""
+    """Replace the stand-ins of ``models``, which are keyed by row. Also count the states made.
+
+    Any ``contexts`` are the models' states for each lattice to go on from.
+    """
     rows, formula = list(models), Formula.of(options)
     starts = offsets(np.array([node_count(scored.arcs) for scored in batch]))
     graph, words = _join(batch, starts, formula, shown)
     scores = np.concatenate([scored.scores for scored in batch], axis=1)
 
-    histories = Histories(list(models.values()), words, options.merge_words)
+    steppers = [
+        WordStepper(
+            model,
+            model.vocabulary.spell(words, batch[0].lattice.is_list),
+            contexts[row] if contexts else model.start(),
+        )
+        for row, model in models.items()
+    ]
+    histories = Histories(steppers, len(batch) if contexts else 1, len(words), options.merge_words)
     frontier = Frontier(np.full(starts[-1], NONE, np.int32), np.full(len(batch), -np.inf))
     tokens, count, links = np.empty(1024, TOKEN), 0, []
     nowhere = np.full(len(batch), NONE, np.int32)
-    empty_history = np.zeros_like(nowhere)
+    empty_history = np.arange(len(batch), dtype=np.int32) * bool(contexts)
     arrivals = Moves(
         nowhere, nowhere, starts[:-1].astype(np.int32), empty_history, np.zeros(len(batch))
     )

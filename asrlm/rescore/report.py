@@ -1,13 +1,24 @@
 """What rescoring did to the word error rate, and how much more the lattices could give."""
 
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from asrlm.evaluate.wer import CASE_DIFFERS, Transcripts, case_differs, check_ids, word_errors
+from asrlm.evaluate.wer import (
+    CASE_DIFFERS,
+    Transcripts,
+    case_differs,
+    check_ids,
+    count_errors,
+    in_form_of,
+    word_errors,
+)
 from asrlm.lattice.decoding import Hypothesis, decode
 from asrlm.lattice.lattice import Lattice
+from asrlm.lattice.nbest import best_paths
 from asrlm.lattice.oracle import oracle_words
 from asrlm.rescore.rescorer import Rescorer
+from asrlm.text.forms import looks_written
 
 
 class Report:
@@ -15,6 +26,7 @@ class Report:
 
     def __init__(self, rescorer: Rescorer, references: Transcripts) -> None:
         self._rescorer, self._references = rescorer, references
+        self._listed_words: set[str] = set()
         self._found: dict[str, dict[str, tuple[str, ...]]] = {
             name: {} for name in ("first pass", "rescored", "oracle")
         }
@@ -27,7 +39,7 @@ class Report:
             )
             self._found["first pass"][lattice.key] = decode(scaled).words
             reference = self._references.get(lattice.key, ())
-            self._found["oracle"][lattice.key] = oracle_words(scaled, reference)
+            self._found["oracle"][lattice.key] = self._oracle(scaled, reference)
             yield lattice
 
     def hypotheses(self, results: Iterable[Hypothesis]) -> Iterator[Hypothesis]:
@@ -42,16 +54,30 @@ class Report:
             ).words
             yield lattice
 
+    def _oracle(self, lattice: Lattice, reference: Sequence[str]) -> tuple[str, ...]:
+        if not (lattice.is_list and looks_written(lattice.words)):
+            return oracle_words(lattice, reference)
+        self._listed_words.update(lattice.words)
+        rewrite = in_form_of({"": reference}, lattice.words)
+        paths = best_paths(lattice, sys.maxsize).each()
+        listed = (lattice.spell(lattice.arcs.word[path]) for path in paths)
+        return min(listed, key=lambda words: count_errors(reference, rewrite(words)).errors)
+
     def lines(self, source: str) -> list[str]:
         """The report on all that has passed. ``source`` names the references in messages."""
         references, rescorer = self._references, self._rescorer
         check_ids(references, list(self._found["rescored"]), source)
-        lines = [CASE_DIFFERS] * case_differs(references, self._found["rescored"])
-        lines += [f"{name}: {word_errors(references, own)}" for name, own in self._found.items()]
+        rewrite = in_form_of(references, self._listed_words)
+        found = {
+            name: {key: rewrite(words) for key, words in own.items()}
+            for name, own in self._found.items()
+        }
+        lines = [CASE_DIFFERS] * case_differs(references, found["rescored"])
+        lines += [f"{name}: {word_errors(references, own)}" for name, own in found.items()]
         words = list(chain.from_iterable(references.values()))
         for name, model in zip(rescorer.options.lm, rescorer.models, strict=True):
             if model.vocabulary.units.are_words and model.vocabulary.mark:
                 continue  # It cannot split the references into its subwords.
-            oovs = len(words) - int(model.vocabulary.knows(words).sum())
+            oovs = len(words) - int(model.vocabulary.knows(words, bool(self._listed_words)).sum())
             lines.append(f"{name}: {oovs / len(words):.2%} OOVs in the references ({oovs})")
         return lines

@@ -1,12 +1,13 @@
 """Rescoring streams of lattices."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain, groupby, starmap, tee
 from operator import attrgetter
 from typing import TypeVar
 
 from asrlm.errors import require
+from asrlm.kaldi.segments import read_segments
 from asrlm.lattice.batching import batches
 from asrlm.lattice.decoding import Hypothesis
 from asrlm.lattice.joining import with_joiner
@@ -16,21 +17,20 @@ from asrlm.models.loading import load_model
 from asrlm.ngram.model import NgramModel
 from asrlm.ngram.storage import read_ngram
 from asrlm.parallel import in_background, ordered_map
+from asrlm.rescore.boost import read_boost
 from asrlm.rescore.checks import FitCheck
-from asrlm.rescore.first_pass import FirstPass
-from asrlm.rescore.formula import Formula
-from asrlm.rescore.neural_pass import neural_pass
+from asrlm.rescore.context import Context
 from asrlm.rescore.options import RescoreOptions
+from asrlm.rescore.passes import Models, Passes
+from asrlm.rescore.recordings import map_recordings, turns
+from asrlm.rescore.reranking import Candidate, as_list, ranked
 from asrlm.rescore.scored import ScoredLattice
 
 Result = TypeVar("Result")
 
 _ARCS_A_TURN = 150_000  # Dense lattices must not all go to one thread.
-# The costly models seldom favour a path that the cheap ones put this many beams behind.
-_FIRST_PASS_BEAMS = 3
 _KENLM_BEAM = 12.0
-# With n-grams alone, only a lattice that grew this many times is worth pruning.
-_MOST_SWELLING = 8
+_DEFAULTS = attrgetter("scales", "graph_kind", "is_list")  # A batch's lattices share them.
 
 
 class Rescorer:
@@ -38,18 +38,26 @@ class Rescorer:
 
     def __init__(self, options: RescoreOptions) -> None:
         require(
-            bool(options.lm),
+            options.lm or options.boost,
             "no language model is named. Give --lm an ARPA file or an RNNLM folder, or give "
             "--config the settings that `asrlm tune` wrote.",
         )
         self.options = options
         self.states_evaluated = 0
+        boost = read_boost(options.boost) if options.boost else None
+        self._segments = options.context and read_segments(options.context, needs_times=False)
         with in_background(
             lambda: read_ngram(options.old_lm, options.words) if options.old_lm else None
         ) as old_lm:
             self.models = [load_model(path, options.device) for path in options.lm]
             self.old_lm = old_lm()
-        self._fit = FitCheck(self.old_lm, self.models, options)
+        self._models = Models(self.old_lm, self.models, boost)
+        self._fit = FitCheck(self._models, options)
+        remembering = (m for m in self.models if not isinstance(m, NgramModel | KenlmModel))
+        require(
+            not options.context or any(model.direction == "forward" for model in remembering),
+            "--context needs a model that remembers: a forward RNNLM or a Hugging Face model.",
+        )
 
     def rescore(
         self, lattices: Iterable[Lattice], options: RescoreOptions | None = None
@@ -68,6 +76,20 @@ class Rescorer:
         """The paths that survive a wider search, with new graph scores."""
         return self.search(lattices, self.options, ScoredLattice.to_lattice, wide=True)
 
+    def rerank(self, lists: Iterable[Sequence[Candidate]]) -> Iterator[list[Candidate]]:
+        """Each list of (text, log score) with the same texts and their totals, best first.
+
+        The texts may have capitals and punctuation, whatever the models were trained on.
+        """
+        require(not self.options.context, "plain lists have no ids, so they take no context.")
+        self._fit.expects_written_text = True
+        given, copies = tee(map(list, lists))
+        return map(ranked, copies, self.rescore_to_lattices(starmap(as_list, enumerate(given))))
+
+    def rerank_one(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """The same for one list."""
+        return next(self.rerank([candidates]))
+
     def search(
         self,
         lattices: Iterable[Lattice],
@@ -78,10 +100,24 @@ class Rescorer:
         """What ``finish`` makes of each lattice's surviving paths and their scores."""
 
         def search_batch(batch: list[Lattice]) -> list[Result]:
-            own = self.options_for(batch[0], options, wide)
-            return [finish(scored, own) for scored in self._search(batch, own)]
+            passes = self._passes(batch[0], options, wide)
+            results = [finish(scored, passes.options) for scored in passes(batch, {})]
+            self.states_evaluated += passes.states_made
+            return results
 
-        return chain.from_iterable(ordered_map(search_batch, self._checked_batches(lattices)))
+        def search_recordings(recordings: list[list[Lattice]]) -> list[list[Result]]:
+            context, results = Context(), [list[Result]() for _ in recordings]
+            for turn in turns(recordings, _DEFAULTS):
+                passes = self._passes(next(iter(turn.values())), options, wide)
+                for recording, scored in context.search(passes, turn).items():
+                    results[recording].append(finish(scored, passes.options))
+                self.states_evaluated += passes.states_made
+            return results
+
+        checked = self._checked_batches(lattices)
+        if self._segments:
+            return map_recordings(search_recordings, chain.from_iterable(checked), self._segments)
+        return chain.from_iterable(ordered_map(search_batch, checked))
 
     def with_joiner(self, lattice: Lattice) -> Lattice:
         """``lattice``, set to join its subwords if it and the models are in marked ones."""
@@ -101,24 +137,14 @@ class Rescorer:
                 options, beam=beam, merge_words=max(options.merge_words, max(orders) - 1)
             )
         looks_ahead_by_guesses = lattice.graph_kind == "none" and len(costly) == len(self.models)
-        return options.for_input(lattice, wide or looks_ahead_by_guesses)
+        needs_paths = any(model.direction != "forward" for model in costly)
+        return options.for_input(lattice, wide or looks_ahead_by_guesses or needs_paths)
 
     def _checked_batches(self, lattices: Iterable[Lattice]) -> Iterator[list[Lattice]]:
-        """The lattices of a batch share their defaults."""
-        for _, alike in groupby(lattices, attrgetter("scales", "graph_kind", "is_list")):
+        for _, alike in groupby(lattices, _DEFAULTS):
             for batch in batches(alike, _ARCS_A_TURN):
                 self._fit.check(batch)
                 yield list(map(self.with_joiner, batch))
 
-    def _search(self, batch: list[Lattice], options: RescoreOptions) -> Iterator[ScoredLattice]:
-        first_pass = FirstPass(self.old_lm, self.models, options)
-        formula, beam = Formula.of(options), _FIRST_PASS_BEAMS * options.search_beam
-        if not formula.weights[list(first_pass.costly)].any():
-            for scored in map(first_pass, batch):
-                swollen = len(scored.origin) > _MOST_SWELLING * len(scored.lattice.graph)
-                yield scored.pruned(formula, beam) if swollen else scored
-            return
-        for together in batches(first_pass(lattice).pruned(formula, beam) for lattice in batch):
-            searched, states = neural_pass(together, first_pass.costly, first_pass.shown, options)
-            self.states_evaluated += states
-            yield from searched
+    def _passes(self, lattice: Lattice, options: RescoreOptions, wide: bool) -> Passes:
+        return Passes(self._models, self.options_for(lattice, options, wide), lattice.is_list)

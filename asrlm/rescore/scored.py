@@ -8,7 +8,8 @@ import numpy as np
 from asrlm.arrays import Floats, Ints
 from asrlm.lattice.decoding import Hypothesis, decode
 from asrlm.lattice.lattice import Arcs, Lattice
-from asrlm.lattice.paths import arcs_within, best_path, connect
+from asrlm.lattice.nbest import search_paths
+from asrlm.lattice.paths import arcs_within, best_path, chains, connect
 from asrlm.rescore.formula import Formula
 from asrlm.rescore.options import RescoreOptions
 
@@ -39,6 +40,14 @@ class ScoredLattice:
     def pruned(self, formula: Formula, beam: float) -> "ScoredLattice":
         kept = arcs_within(self.arcs, formula(self.scores), beam)
         return self if len(kept) == len(self.origin) else self.restricted(kept)
+
+    def as_list(self, formula: Formula, count: int) -> tuple["ScoredLattice", Ints]:
+        """The best ``count`` word sequences as separate paths, and their arcs one after another."""
+        first, chosen = search_paths(self.arcs, formula(self.scores), count)
+        source, target, order = chains(np.diff(first))
+        kept = chosen[order]
+        arcs, scores = Arcs(source, target, self.arcs.word[kept]), self.scores.take(kept, axis=1)
+        return ScoredLattice(self.lattice, arcs, self.origin[kept], scores), np.argsort(order)
 
     def restricted(self, chosen: Ints) -> "ScoredLattice":
         arcs, kept = connect(self.arcs, chosen)

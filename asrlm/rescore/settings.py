@@ -8,9 +8,14 @@ from typing import Any, get_type_hints
 
 import tomli_w
 
-from asrlm.files import PathLike, write_atomically
+from asrlm.files import HUB, PathLike, write_atomically
 from asrlm.rescore.options import RescoreOptions
 from asrlm.settings import read_table
+
+_SHOWN_IF_CHANGED = (
+    *("lm", "weight", "mix", "boost_weight", "decode"),
+    *("silence", "merge_words", "keep_subwords", "device"),
+)
 
 
 def read_settings(path: PathLike, **overrides: Any) -> RescoreOptions:
@@ -26,7 +31,8 @@ def _real(paths: tuple[PathLike, ...]) -> list[str]:
 
 
 def _relative(path: Path, folder: Path) -> str:
-    if path.is_absolute() and not path.is_relative_to(folder.resolve()):
+    is_elsewhere = path.is_absolute() and not path.is_relative_to(folder.resolve())
+    if is_elsewhere or str(path).startswith(HUB):
         return str(path)
     # The system follows a folder's links before `..`, so the way must be between real folders.
     return os.path.relpath(path.parent.resolve() / path.name, folder.resolve())
@@ -56,7 +62,7 @@ def _table(options: RescoreOptions, folder: Path) -> dict[str, Any]:
         return _relative(Path(value), folder) if isinstance(value, os.PathLike) else value
 
     settings = asdict(options)
-    for name in ("weight", "mix", "decode", "silence", "merge_words", "keep_subwords", "device"):
+    for name in _SHOWN_IF_CHANGED:
         if getattr(options, name) == getattr(RescoreOptions, name):
             del settings[name]
     return {

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from asrlm.arrays import Bools, Floats, offsets
-from asrlm.evaluate.wer import Transcripts, count_errors
+from asrlm.evaluate.wer import Rewrite, Transcripts, count_errors
 from asrlm.lattice.lattice import END, node_count
 from asrlm.lattice.paths import best_path, join
 from asrlm.rescore.formula import Formula
@@ -17,13 +17,15 @@ _ROUNDS, _POPULATION, _ELITE = 12, 48, 12
 class Trials:
     """Lattices joined end to start, so that one best path decodes them all."""
 
-    def __init__(self, lattices: Iterable[ScoredLattice], references: Transcripts) -> None:
+    def __init__(
+        self, lattices: Iterable[ScoredLattice], references: Transcripts, rewrite: Rewrite
+    ) -> None:
         chosen = [scored for scored in lattices if len(scored.origin)]
         self._lattices = [scored.lattice for scored in chosen]
         starts = offsets(np.array([node_count(scored.arcs) - 1 for scored in chosen]))
         self._arcs = join([scored.arcs for scored in chosen], starts[:-1])
         self._scores = np.concatenate([scored.scores for scored in chosen], axis=1)
-        self._references = references
+        self._references, self._rewrite = references, rewrite
         self._known: dict[tuple[int, bytes], int] = {}
 
     def errors(self, formula: Formula) -> int:
@@ -34,7 +36,9 @@ class Trials:
             if (seen := (index, sentence.tobytes())) not in self._known:
                 lattice = self._lattices[index]
                 reference = self._references[lattice.key]
-                self._known[seen] = count_errors(reference, lattice.spell(sentence)).errors
+                self._known[seen] = count_errors(
+                    reference, self._rewrite(lattice.spell(sentence))
+                ).errors
             total += self._known[seen]
         return total
 

@@ -16,6 +16,7 @@ from asrlm.evaluate.wer import (
     WordErrors,
     case_differs,
     check_ids,
+    in_form_of,
     word_errors,
 )
 from asrlm.lattice.lattice import Lattice
@@ -28,6 +29,7 @@ from asrlm.rescore.scored import ScoredLattice
 from asrlm.rescore.trials import Trials, minimise
 
 _SPREAD_OF_LOG_SCALE, _SPREAD_OF_PENALTY, _SPREAD_OF_WEIGHT = 0.5, 0.7, 0.3
+_SPREAD_OF_BOOST = 1.0
 _SEARCHES = 2
 _MOST_TRIAL_ARCS = 5000
 
@@ -45,40 +47,57 @@ def tune(lattices: Iterable[Lattice], references: Transcripts, options: RescoreO
     """Find the numbers for ``options`` that give the fewest word errors."""
     dev = _with_references(list(lattices), references)
     rescorer, first = Rescorer(options), next(own for own in dev if len(own.graph))
-    is_ngram = np.array([isinstance(model, NgramModel) for model in rescorer.models])
+    is_ngram = np.array([isinstance(model, NgramModel) for model in rescorer.models], bool)
     has_share = options.old_lm_has_share(first)
+    rewrite = in_form_of(references, {word for own in dev if own.is_list for word in own.words})
+    # A list keeps all its hypotheses, so their scores are the same under any weights.
+    scores_stay = all(own.is_list for own in dev) and not (
+        options.beam is not None or options.paths
+    )
     results: list[tuple[WordErrors, RescoreOptions]] = []
 
-    def fit(around: RescoreOptions, free_weights: Bools) -> RescoreOptions:
+    def search(around: RescoreOptions) -> list[ScoredLattice]:
         beam = 2 * replace(around, decode="best").for_input(first).search_beam
-        searched = rescorer.search(dev, replace(around, beam=beam), partial(_within_reach, beam))
-        return _fit(Trials(searched, references), around, free_weights, has_share)
+        return list(rescorer.search(dev, replace(around, beam=beam), partial(_within_reach, beam)))
 
-    def measure(stage: str, candidate: RescoreOptions) -> RescoreOptions:
-        hypotheses = {best.key: best.words for best in rescorer.rescore(dev, candidate)}
+    def stage(name: str, best: RescoreOptions, free: Bools, searches: int = 1) -> RescoreOptions:
+        for _ in range(searches):
+            searched = search(best)
+            best = _fit(Trials(searched, references, rewrite), best, free, has_share)
+        kept = (own.hypothesis(best) for own in searched)
+        found = kept if scores_stay and not best.context else rescorer.rescore(dev, best)
+        hypotheses = {own.key: rewrite(own.words) for own in found}
         require(results or not case_differs(references, hypotheses), CASE_DIFFERS)
-        results.append((word_errors(references, hypotheses), candidate))
-        say(f"{stage}: {results[-1][0]}")
-        return candidate
+        results.append((word_errors(references, hypotheses), best))
+        say(f"{name}: {results[-1][0]}")
+        return best
 
     start = replace(
         options, **first.scaled(options.lm_scale, options.word_penalty).scales._asdict()
     )
-    best = replace(start, weight=(0.0,) * len(is_ngram))
-    best = measure("first pass", fit(best, np.zeros_like(is_ngram)))
+    best = replace(start, weight=(0.0,) * len(is_ngram), boost_weight=0.0)
+    best = stage("first pass", best, np.zeros_like(is_ngram))
     if first.graph_kind == "none":
         best = start  # With no LM in it, that stage says nothing about the scale or the penalty.
-    if is_ngram.any():
-        best = replace(best, weight=tuple(is_ngram / is_ngram.sum()))
-        best = measure("n-grams", fit(best, is_ngram))
+    best = replace(
+        best, weight=tuple(is_ngram / max(is_ngram.sum(), 1)), boost_weight=start.boost_weight
+    )
+    if is_ngram.any() or not len(is_ngram):
+        best = stage("n-grams" if len(is_ngram) else "boost", best, is_ngram)
     if not is_ngram.all():
-        weights = np.where(is_ngram, best.weight or 0, 1 / np.count_nonzero(~is_ngram))
-        best = replace(best, weight=tuple(weights / (2 if has_share or is_ngram.any() else 1)))
-        for _ in range(_SEARCHES):
-            best = fit(best, np.ones_like(is_ngram))
-        measure("all models", best)
+        best = replace(best, weight=_with_networks(best, is_ngram, has_share))
+        stage("all models", best, np.ones_like(is_ngram), 1 if scores_stay else _SEARCHES)
     errors, chosen = min(reversed(results), key=lambda result: result[0].errors)
+    chosen = chosen if options.boost else replace(chosen, boost_weight=options.boost_weight)
     return Tuned(chosen, errors, results[0][0])
+
+
+def _with_networks(fitted: RescoreOptions, is_ngram: Bools, has_share: bool) -> tuple[float, ...]:
+    """Weights to start from: the networks take half, unless there is nothing else."""
+    if fitted.mix == "linear":
+        return fitted.equal_weights(has_share)
+    weights = np.where(is_ngram, fitted.weight, 1 / np.count_nonzero(~is_ngram))
+    return tuple(weights / (2 if has_share or is_ngram.any() else 1))
 
 
 def _with_references(lattices: list[Lattice], references: Transcripts) -> list[Lattice]:
@@ -102,17 +121,36 @@ def _fit(
     trials: Trials, start: RescoreOptions, free_weights: Bools, old_lm_has_share: bool
 ) -> RescoreOptions:
     def options_at(point: Floats) -> RescoreOptions:
-        scale, penalty, *weights = (
+        scale, penalty, boost, *weights = (
             round(x, 3) + 0.0 for x in [math.exp(point[0]), *point[1:].tolist()]
         )
-        if start.mix == "linear" and free_weights.any():
-            weights = _as_shares(weights, free_weights, old_lm_has_share)
+        if free_weights[mixed := list(start.mixed)].any():
+            shares = _as_shares(
+                [weights[at] for at in mixed], free_weights[mixed], old_lm_has_share
+            )
+            weights = [
+                dict(zip(mixed, shares, strict=True)).get(*own) for own in enumerate(weights)
+            ]
         return replace(
-            start, lm_scale=max(scale, 1e-3), word_penalty=penalty, weight=tuple(weights)
+            start,
+            lm_scale=max(scale, 1e-3),
+            word_penalty=penalty,
+            boost_weight=boost,
+            weight=tuple(weights),
         )
 
-    point = np.array([math.log(start.scales.lm_scale), start.scales.word_penalty, *start.weight])
-    spread = np.array([_SPREAD_OF_LOG_SCALE, _SPREAD_OF_PENALTY, *free_weights * _SPREAD_OF_WEIGHT])
+    point = np.array(
+        [
+            math.log(start.scales.lm_scale),
+            start.scales.word_penalty,
+            start.boost_weight,
+            *start.weight,
+        ]
+    )
+    of_boost = _SPREAD_OF_BOOST if start.boost and start.boost_weight else 0
+    spread = np.array(
+        [_SPREAD_OF_LOG_SCALE, _SPREAD_OF_PENALTY, of_boost, *free_weights * _SPREAD_OF_WEIGHT]
+    )
     return options_at(minimise(lambda at: trials.errors(Formula.of(options_at(at))), point, spread))
 
 

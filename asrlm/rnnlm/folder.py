@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,28 +12,22 @@ from safetensors import SafetensorError, safe_open
 from asrlm.errors import InputError, require
 from asrlm.files import write_together
 from asrlm.parallel import Device
-from asrlm.rnnlm.model import RnnModel
+from asrlm.rnnlm.description import DESCRIPTION, direction_of, perplexity_name
+from asrlm.rnnlm.directions import AnyRnnModel, as_model
 from asrlm.rnnlm.network import Network
+from asrlm.rnnlm.options import Direction
 from asrlm.rnnlm.precision import choose_device
 from asrlm.rnnlm.word_classes import WordClasses
 from asrlm.text.marks import WORD_START
 from asrlm.text.units import Units, units_named
 from asrlm.text.vocabulary import SPECIAL_WORDS, Vocabulary
 
-FORMAT_VERSION = 2
-DESCRIPTION, VOCABULARY, WEIGHTS = "model.json", "vocabulary.txt", "weights.safetensors"
-SUBWORDS = "subwords.model"
+FORMAT_VERSION = 3
+VOCABULARY, WEIGHTS, SUBWORDS = "vocabulary.txt", "weights.safetensors", "subwords.model"
 
 
 def holds_model(folder: Path) -> bool:
     return any((folder / name).exists() for name in (DESCRIPTION, VOCABULARY, WEIGHTS))
-
-
-def training_record(folder: Path) -> dict[str, Any]:
-    """What training noted about the model in ``folder``, if that can be read."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return dict(json.loads((folder / DESCRIPTION).read_bytes())["training"])
-    return {}
 
 
 def save_rnnlm(
@@ -48,8 +41,9 @@ def save_rnnlm(
         "units": str(units),
         "embedding": network.lstm.input_size,
         "cells": network.lstm.hidden_size,
+        "direction": network.direction,
         "softmax": network.softmax,
-        "dev_perplexity": dev_perplexity,
+        _dev_key(network.direction): dev_perplexity,
         "training": training,
     }
     contents = {
@@ -63,16 +57,20 @@ def save_rnnlm(
     write_together(folder, {name: [content] for name, content in contents.items()})
 
 
+def _dev_key(direction: Direction) -> str:
+    return f"dev_{perplexity_name(direction)}".replace("-", "_")
+
+
 def _checksum(words: WordClasses) -> str:
     """Ties weights to their classes and units, as a kill may leave two models' files together."""
     classes = words.class_of.astype("<i8").tobytes()
     return str(zlib.crc32(classes + words.vocabulary.units.stored))
 
 
-def load_rnnlm(folder: Path, device: Device = "auto", exact: bool = False) -> RnnModel:
+def load_rnnlm(folder: Path, device: Device = "auto", exact: bool = False) -> AnyRnnModel:
     """Open a folder that training wrote. With ``exact`` the model computes in fp32."""
     network, dev_perplexity = load_network(folder)
-    return RnnModel(network.to(choose_device(device)), -np.log(dev_perplexity), exact)
+    return as_model(network.to(choose_device(device)), -np.log(dev_perplexity), exact)
 
 
 def load_network(folder: Path) -> tuple[Network, float]:
@@ -88,8 +86,9 @@ def load_network(folder: Path) -> tuple[Network, float]:
             description["version"] <= FORMAT_VERSION,
             f"{folder} was written by a newer asrlm. Upgrade to open it.",
         )
+        direction = direction_of(folder)
         softmax, kind = description["softmax"], description.get("units", "word")
-        dev_perplexity = float(description["dev_perplexity"])
+        dev_perplexity = float(description[_dev_key(direction)])
         reading = SUBWORDS
         units = units_named(kind if kind in ("word", "char") else folder / SUBWORDS)
         reading = VOCABULARY
@@ -101,7 +100,7 @@ def load_network(folder: Path) -> tuple[Network, float]:
         reading = f"{VOCABULARY} or {DESCRIPTION}"
         if not belongs:
             raise ValueError
-        network = Network(words, softmax, weights)
+        network = Network(words, softmax, weights, direction)
     except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError):
         raise InputError(
             f"{folder}: {reading} is missing, truncated or from another model. "

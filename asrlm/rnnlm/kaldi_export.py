@@ -34,6 +34,7 @@ def export_to_kaldi(
     network, _ = load_network(Path(model))
     units = network.words.vocabulary.units
     require(units.are_words, f"Kaldi cannot split words into the {units} units of {model}.")
+    require(network.direction == "forward", f"Kaldi runs only forward models, and {model} is none.")
     require(
         network.softmax != "class",
         f"Kaldi cannot run {model}, whose softmax predicts within classes. "

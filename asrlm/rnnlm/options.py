@@ -10,6 +10,7 @@ from asrlm.errors import require
 from asrlm.parallel import Device
 
 Softmax = Literal["class", "class-unigram", "full"]
+Direction = Literal["forward", "backward", "both"]
 
 _MOST_WIDTH = 1 << 14
 
@@ -28,6 +29,8 @@ class RnnlmOptions:
     """Width of the word vectors."""
     cells: int = 512
     """Number of LSTM cells."""
+    direction: Direction = "forward"
+    """Predict each word from those before it, from those after it, or from `both` sides."""
     softmax: Softmax = "class"
     """`class` predicts a class and a word in it. `class-unigram` shares a class by counts."""
     tied: bool = True

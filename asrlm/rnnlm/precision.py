@@ -58,6 +58,25 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     return product if bias is None else product + bias
 
 
+def packed_linear_map(weight: Tensor, bias: Tensor | None) -> Product | None:
+    """The function ``x @ weight.T + bias`` in fp32, where packing the weights makes it faster."""
+    if not (weight.is_cpu and _processor_has("avx512_f") and torch.backends.mkldnn.is_available()):
+        return None
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous())
+
+    def product(inputs: Tensor) -> Tensor:
+        padded = functional.pad(inputs, (0, 0, 0, _padded_rows(len(inputs)) - len(inputs)))
+        return torch.ops.mkldnn._linear_pointwise(padded, packed, bias, "none", [], "")[
+            : len(inputs)
+        ]
+
+    return product
+
+
+def _padded_rows(rows: int) -> int:
+    return rows if rows < _ROW_MULTIPLE else rows + -rows % _ROW_MULTIPLE
+
+
 def linear_map(weight: Tensor, bias: Tensor | None, exact: bool) -> Product:
     """The function ``x @ weight.T + bias`` for ``|x| <= 1``, in int8 where that is faster."""
     has_int8 = weight.is_cpu and _processor_has("avx2") and torch.backends.mkldnn.is_available()
@@ -72,8 +91,7 @@ def linear_map(weight: Tensor, bias: Tensor | None, exact: bool) -> Product:
     def product(inputs: Tensor) -> Tensor:
         # The input scale is fixed, so that a result never depends on the rest of its batch.
         rows = len(inputs)
-        padded = rows if rows < _ROW_MULTIPLE else rows + -rows % _ROW_MULTIPLE
-        steps = torch.zeros(padded, inputs.shape[1], dtype=torch.uint8)
+        steps = torch.zeros(_padded_rows(rows), inputs.shape[1], dtype=torch.uint8)
         steps[:rows] = (inputs * _STEPS_PER_UNIT).add_(_ZERO_POINT + 0.5)
         operands = (steps, 1 / _STEPS_PER_UNIT, _ZERO_POINT, packed, scale, zero_points, bias)
         result = torch.ops.onednn.qlinear_pointwise(

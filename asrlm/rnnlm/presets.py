@@ -46,7 +46,7 @@ PRESETS: dict[Preset, RnnlmOptions] = {
 
 _SET_BY_MODEL = (
     *("units", "subword_count", "vocab_size", "embedding", "cells"),
-    *("softmax", "tied", "classes", "class_count"),
+    *("direction", "softmax", "tied", "classes", "class_count"),
 )
 # The full rate would make a model forget what it knew.
 _ADAPTING_RATE_SHARE = 0.2

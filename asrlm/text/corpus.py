@@ -2,10 +2,10 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import filterfalse
+from itertools import chain, filterfalse, islice
 
 import numpy as np
 
@@ -28,6 +28,15 @@ class Corpus:
 
     tokens: Ints
     vocabulary: Vocabulary
+
+    @classmethod
+    def of(cls, sentences: Iterable[Iterable[str]]) -> "Corpus":
+        """These sentences, empty ones too. Any ``<s>`` and ``</s>`` in them are dropped."""
+        reader, (_, start, end) = TokenReader(), SPECIAL_WORDS
+        inner = (filterfalse({start, end}.__contains__, words) for words in sentences)
+        words = chain.from_iterable((start, *own, end) for own in inner)
+        pieces = map(reader.number, iter(lambda: list(islice(words, 1 << 16)), []))
+        return cls(np.concatenate([np.empty(0, np.int32), *pieces]), reader.vocabulary)
 
     @cached_property
     def counts(self) -> Ints:
@@ -59,6 +68,12 @@ def sentence_spans(tokens: Ints) -> tuple[Ints, Ints]:
     """Where each sentence's ``<s>`` is, and how many words and ``</s>`` follow it."""
     starts = np.flatnonzero(tokens == BOS)
     return starts, np.diff(starts, append=len(tokens)) - 1
+
+
+def reverse_text(tokens: Ints) -> Ints:
+    """The sentences from last to first, each with its words reversed."""
+    reverse = tokens[::-1]
+    return np.where((reverse == BOS) | (reverse == EOS), BOS + EOS - reverse, reverse)
 
 
 def check_token_count(count: float) -> None:
@@ -111,12 +126,12 @@ class TokenReader:
             found = False
             blocks = read_blocks(path, block_bytes)
             for local_ids, words in ordered_map(partial(_tokenise, path), blocks):
-                if len(tokens := _mark_sentences(local_ids, self._number(words))):
+                if len(tokens := _mark_sentences(local_ids, self.number(words))):
                     found = True
                     yield tokens
             require(found, f"{path} has no words. Give text with a sentence a line.")
 
-    def _number(self, words: list[str]) -> Ints:
+    def number(self, words: list[str]) -> Ints:
         new = list(dict.fromkeys(filterfalse(self._ids.__contains__, words)))
         self._ids.update((word, index) for index, word in enumerate(new, len(self._words)))
         self._words += new

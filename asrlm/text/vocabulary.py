@@ -10,6 +10,7 @@ import numpy as np
 
 from asrlm.arrays import Bools, Ints, offsets
 from asrlm.kernels import kernel
+from asrlm.text.forms import Form, case_of
 from asrlm.text.marks import WORD_START, Mark, find_mark
 from asrlm.text.units import Units
 
@@ -51,20 +52,29 @@ class Vocabulary:
     def subset(self, ids: Ints) -> "Vocabulary":
         return replace(self, words=tuple(self.words[index] for index in ids.tolist()))
 
-    def spell(self, words: Sequence[str]) -> Spelling:
-        """Whole words in this vocabulary's units."""
+    def spell(self, words: Sequence[str], written: bool = False) -> Spelling:
+        """Whole words in this vocabulary's units, and ``written`` ones in its form too."""
+        if written and (rewritten := self._rewritten(words)):
+            first, ids = self.spell(rewritten[1])
+            return Spelling(first[rewritten[0]], ids)
         if are_units(words, self.units):
             return Spelling(np.arange(len(words) + 1), self.ids(words))
         spelled = split_words(words, self.units)
         sizes = np.array([len(units) for units in spelled], np.int64)
         return Spelling(offsets(sizes), self.ids(chain.from_iterable(spelled)))
 
-    def knows(self, words: Sequence[str]) -> Bools:
+    def knows(self, words: Sequence[str], written: bool = False) -> Bools:
         """Which whole words are no OOVs. A literal ``<unk>`` is none."""
+        if written and (rewritten := self._rewritten(words)):
+            return np.logical_and.reduceat(self.knows(rewritten[1]), rewritten[0][:-1])
         if are_units(words, self.units):
             return np.array([word in self._ids for word in words], bool)
         spelled = split_words(words, self.units)
         return np.array([all(map(self.__contains__, units)) for units in spelled], bool)
+
+    def shows_ends_late(self, words: Sequence[str]) -> bool:
+        """Whether only the next unit shows that one of these distinct words has ended."""
+        return self.units.mark == WORD_START and not are_units(words, self.units)
 
     @cached_property
     def mark(self) -> Mark | None:
@@ -75,6 +85,18 @@ class Vocabulary:
     def opens_word(self) -> Bools:
         """For sentencepiece's units: those that show that the word before has ended."""
         return np.array([w.startswith(WORD_START) or w in SPECIAL_WORDS for w in self.words])
+
+    def _rewritten(self, words: Sequence[str]) -> tuple[Ints, list[str]] | None:
+        """If that changes any: where each word starts, among the words that they become."""
+        pairs = zip(words, self.knows(words).tolist(), strict=True)
+        forms = [[word] if known else self._form.rewrite(word) or [word] for word, known in pairs]
+        if (joined := list(chain.from_iterable(forms))) == list(words):
+            return None
+        return offsets(np.array(list(map(len, forms)))), joined
+
+    @cached_property
+    def _form(self) -> Form:
+        return Form(lambda word: self.knows([word])[0], case_of(self.words))
 
     @cached_property
     def _ids(self) -> dict[str, int]:

@@ -12,8 +12,8 @@ import asrlm
 from asrlm import NgramOptions, RescoreOptions, Rescorer
 from asrlm.rescore import rescorer as rescorer_module
 from asrlm.rescore.scored import ScoredLattice
+from asrlm.rnnlm.directions import as_model
 from asrlm.rnnlm.folder import save_rnnlm
-from asrlm.rnnlm.model import RnnModel
 from asrlm.text.vocabulary import UNK
 from tests.helpers import DEMO, corpus_of, random_network, tokens_of
 from tests.lattice.graphs import all_paths, as_text, paths_of, read, small_lattices
@@ -41,7 +41,7 @@ def rescorers(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            "asrlm.rnnlm.folder.RnnModel", lambda *given: RnnModel(*given[:2], exact=True)
+            "asrlm.rnnlm.folder.as_model", lambda *given: as_model(*given[:2], exact=True)
         )
         patch.setattr(
             rescorer_module.FitCheck, "check", lambda *_: None

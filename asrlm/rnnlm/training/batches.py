@@ -17,6 +17,7 @@ from asrlm.rnnlm.options import RnnlmOptions
 from asrlm.rnnlm.training.mixture import Mixture
 from asrlm.rnnlm.training.team import Team
 from asrlm.rnnlm.word_classes import WordClasses
+from asrlm.text.corpus import reverse_text
 from asrlm.text.vocabulary import BOS, EOS, UNK
 
 _FEWEST_BATCHES = 50
@@ -62,6 +63,8 @@ class Batches:
 
     def _lay_out(self, group: Ints, random: np.random.Generator) -> Tensor:
         blocks = list(self._text.read(group, self._spelling))
+        if self._options.direction == "backward":
+            blocks = list(map(reverse_text, blocks))
         tokens = np.concatenate(blocks)
         sentences = np.flatnonzero(tokens == BOS)
         opens = random.random(len(sentences)) * self._options.passage < 1

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from asrlm.arrays import Floats
 from asrlm.rnnlm.network import Network
-from asrlm.rnnlm.options import RnnlmOptions
+from asrlm.rnnlm.options import Direction, RnnlmOptions
 from asrlm.rnnlm.precision import linear
 from asrlm.rnnlm.softmax import ClassSoftmax
 from asrlm.rnnlm.training.lstm import Lstm
@@ -21,6 +21,8 @@ from asrlm.text.vocabulary import BOS, EOS
 Weights = dict[str, Tensor]
 
 _ALIGNMENT = 64
+_LSTM_WEIGHTS = {"from_input": "weight_ih_l0", "recurrent": "weight_hh_l0", "bias": "bias_ih_l0"}
+_REVERSE = "reverse_"
 
 
 class Masks(NamedTuple):
@@ -42,6 +44,7 @@ class Learner:
         self, words: WordClasses, options: RnnlmOptions, first: Weights, device: torch.device
     ) -> None:
         self.words, self._softmax, self._width = words, options.softmax, options.embedding
+        self._direction = options.direction
         table = SparseTable if device.type == "cpu" else Table
         self.tables: dict[str, Table] = {
             name: table(first[name].to(device, copy=True), words)
@@ -74,13 +77,10 @@ class Learner:
     def loss(self, dense: Weights, batch: Tensor, state: Tensor, masks: Masks) -> Tensor:
         """The mean negative log-probability, computed in the type of ``dense``."""
         inputs, targets, carried = batch[0], batch[1].flatten(), batch[2].float()
-        dtype = dense["head"].dtype
-        vectors = self._vectors(dense, inputs.flatten()).view(*inputs.shape, -1)
-        vectors = (vectors * masks.inputs).to(dtype).flatten(0, 1)
-        gates = linear(vectors, dense["from_input"], dense["bias"]).unflatten(0, inputs.shape)
-        hidden = Lstm.apply(gates, dense["recurrent"], state, carried, masks.recurrent)
-        hidden = (hidden * masks.outputs.to(dtype)).flatten(0, 1)
-        head = linear(hidden, dense["head"], dense["head_bias"])
+        hidden = self._read(dense, "", inputs, state, carried, masks)
+        if self._direction == "both":
+            hidden = torch.cat([hidden, self._read_from_right(dense, batch[1], state, masks)], 2)
+        head = linear(hidden.flatten(0, 1), dense["head"], dense["head_bias"])
         if "classes" in dense:
             logits, queries = linear(head, dense["classes"], dense["class_bias"]), head
         else:
@@ -89,6 +89,27 @@ class Learner:
         if self._softmax == "class":
             return loss - self.tables["words"].log_shares(queries, targets).mean()
         return loss - self._log_share[targets].mean()
+
+    def _read(
+        self, dense: Weights, side: str, words: Tensor, state: Tensor, carried: Tensor, masks: Masks
+    ) -> Tensor:
+        """The state after each word, of the LSTM whose weights' names start with ``side``."""
+        from_input, recurrent, bias = (dense[side + name] for name in _LSTM_WEIGHTS)
+        vectors = self._vectors(dense, words.flatten()).view(*words.shape, -1)
+        vectors = (vectors * masks.inputs).to(bias.dtype).flatten(0, 1)
+        gates = linear(vectors, from_input, bias).unflatten(0, words.shape)
+        hidden = Lstm.apply(gates, recurrent, state, carried, masks.recurrent)
+        return hidden * masks.outputs.to(bias.dtype)
+
+    def _read_from_right(
+        self, dense: Weights, targets: Tensor, state: Tensor, masks: Masks
+    ) -> Tensor:
+        """For each target, the state after the later words of its sentence in this batch."""
+        words = targets.flip(0)
+        inside = (words != EOS).float()
+        hidden = self._read(dense, _REVERSE, words, torch.zeros_like(state), inside, masks)
+        before = functional.pad(hidden[:-1], (0, 0, 0, 0, 1, 0))
+        return (before * inside[..., None].to(hidden.dtype)).flip(0)
 
     def _vectors(self, dense: Weights, words: Tensor) -> Tensor:
         table = self.tables.get("embedding") or self.tables.get("words")
@@ -110,16 +131,16 @@ class Learner:
         every_word = torch.arange(len(self._class_of), device=head.device)
         weights = {
             "embedding": self._vectors(dense, every_word),
-            "lstm.weight_ih_l0": dense["from_input"],
-            "lstm.weight_hh_l0": dense["recurrent"],
-            "lstm.bias_ih_l0": dense["bias"],
-            "lstm.bias_hh_l0": torch.zeros_like(dense["bias"]),
             "output.head": head,
             "output.head_bias": bias,
         }
+        for side in _sides(self._direction):
+            weights |= {f"{side}lstm.{to}": dense[side + own] for own, to in _LSTM_WEIGHTS.items()}
+            weights[f"{side}lstm.bias_hh_l0"] = torch.zeros_like(dense["bias"])
         if self._softmax == "class":
             weights["output.words"] = self.tables["words"].weights
-        return Network(self.words, self._softmax, {n: w.clone() for n, w in weights.items()})
+        copies = {name: tensor.clone() for name, tensor in weights.items()}
+        return Network(self.words, self._softmax, copies, self._direction)
 
 
 def random_weights(words: WordClasses, options: RnnlmOptions) -> Weights:
@@ -132,13 +153,12 @@ def random_weights(words: WordClasses, options: RnnlmOptions) -> Weights:
 
     by_query = options.softmax == "class"
     outputs = width if options.tied else classes + width * by_query
-    weights = {
-        "from_input": uniform(4 * cells, width),
-        "recurrent": uniform(4 * cells, cells),
-        "bias": torch.zeros(4 * cells),
-        "head": uniform(outputs, cells),
-        "head_bias": torch.zeros(outputs),
-    }
+    weights, sides = {}, _sides(options.direction)
+    for side in sides:
+        weights[f"{side}from_input"] = uniform(4 * cells, width)
+        weights[f"{side}recurrent"] = uniform(4 * cells, cells)
+        weights[f"{side}bias"] = torch.zeros(4 * cells)
+    weights |= {"head": uniform(outputs, len(sides) * cells), "head_bias": torch.zeros(outputs)}
     if options.tied:
         weights |= {"classes": uniform(classes, width, 0.1), "class_bias": torch.zeros(classes)}
     if not options.tied or options.softmax == "class-unigram":
@@ -151,20 +171,20 @@ def random_weights(words: WordClasses, options: RnnlmOptions) -> Weights:
 
 def weights_of(network: Network) -> Weights:
     """The weights with which an untied learner goes on from ``network``."""
-    from_input, recurrent, input_bias, recurrent_bias = network.lstm.parameters()
     head_bias = network.output.head_bias.clone()
     head_bias[: network.words.class_count] -= _log(network.words.class_unigram)
-    weights = {
-        "from_input": from_input,
-        "recurrent": recurrent,
-        "bias": input_bias + recurrent_bias,
-        "head": network.output.head,
-        "head_bias": head_bias,
-        "embedding": network.embedding,
-    }
+    weights = {"head": network.output.head, "head_bias": head_bias, "embedding": network.embedding}
+    for side in _sides(network.direction):
+        lstm = network.get_submodule(f"{side}lstm")
+        weights |= {side + own: lstm.get_parameter(to) for own, to in _LSTM_WEIGHTS.items()}
+        weights[f"{side}bias"] = weights[f"{side}bias"] + lstm.get_parameter("bias_hh_l0")
     if isinstance(network.output, ClassSoftmax):
         weights["words"] = network.output.words
     return weights
+
+
+def _sides(direction: Direction) -> tuple[str, ...]:
+    return ("", _REVERSE) if direction == "both" else ("",)
 
 
 def _log(shares: Floats) -> Tensor:

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from asrlm.progress import progress_bar, say
+from asrlm.rnnlm.description import perplexity_name
 from asrlm.rnnlm.options import RnnlmOptions
 from asrlm.rnnlm.training.batches import Batches
 from asrlm.rnnlm.training.checkpoint import CHECKPOINT, Checkpoint, save_checkpoint
@@ -107,8 +108,8 @@ class Loop:
         )
         perplexity = self._progress.history[-1].dev_perplexity
         outcome = "no better" if self._schedule.stalls else "saved"
-        done = self._schedule.done
-        self._say(f"{done:4.0%} {self._status()}, dev perplexity {perplexity:.2f}, {outcome}")
+        done, measure = self._schedule.done, perplexity_name(self._options.direction)
+        self._say(f"{done:4.0%} {self._status()}, dev {measure} {perplexity:.2f}, {outcome}")
 
     def _save_checkpoint(self) -> None:
         self._collect_loss()

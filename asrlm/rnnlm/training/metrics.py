@@ -20,16 +20,17 @@ class Measurement(NamedTuple):
     dev_perplexity: float
 
 
-def write_metrics(folder: Path, history: Sequence[Measurement]) -> None:
+def write_metrics(folder: Path, history: Sequence[Measurement], measure: str) -> None:
     rows = ([str(row.words_seen), *(f"{value:.6g}" for value in row[1:])] for row in history)
-    write_text(map(",".join, [Measurement._fields, *rows]), folder / METRICS)
+    names = [name.replace("perplexity", measure.replace("-", "_")) for name in Measurement._fields]
+    write_text(map(",".join, [names, *rows]), folder / METRICS)
 
 
-def draw_curve(folder: Path, history: Sequence[Measurement]) -> None:
+def draw_curve(folder: Path, history: Sequence[Measurement], measure: str) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6, 4))
-    axes = figure.add_axes((0.13, 0.12, 0.83, 0.84), xlabel="epoch", ylabel="perplexity per word")
+    axes = figure.add_axes((0.13, 0.12, 0.83, 0.84), xlabel="epoch", ylabel=f"{measure} per word")
     epochs = [row.epoch for row in history]
     axes.plot(epochs, [row.train_perplexity for row in history], ".-", label="training")
     axes.plot(epochs, [row.dev_perplexity for row in history], ".-", label="dev")

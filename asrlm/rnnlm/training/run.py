@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,8 @@ import torch
 from asrlm.errors import InputError, require
 from asrlm.files import PathLike, remove_drafts
 from asrlm.progress import say
-from asrlm.rnnlm.folder import SUBWORDS, WEIGHTS, holds_model, load_network, training_record
+from asrlm.rnnlm.description import direction_of, perplexity_name, training_record
+from asrlm.rnnlm.folder import SUBWORDS, WEIGHTS, holds_model, load_network
 from asrlm.rnnlm.options import RnnlmOptions, flag
 from asrlm.rnnlm.training.checkpoint import CHECKPOINT, Checkpoint, Progress, load_checkpoint
 from asrlm.rnnlm.training.loop import Loop
@@ -39,6 +40,8 @@ def train_rnnlm(
     folder goes on, and a finished one is left as it is.
     """
     options, folder = options or RnnlmOptions(), Path(folder)
+    if options.init_from:
+        options = replace(options, direction=direction_of(options.init_from))
     text = Mixture([corpus] if isinstance(corpus, Corpus) else corpus, options.weight)
     with join_team(options.device) as team, _advice_on_memory():
         recipe = _recipe(text, dev, options, team.size)
@@ -49,7 +52,8 @@ def train_rnnlm(
                 folder, text, dev, as_built(options, origin.start), origin, team
             ).run()
         if team.leads:
-            say(f"{folder} holds the best model, with dev perplexity {perplexity:.2f}")
+            measure = perplexity_name(options.direction)
+            say(f"{folder} holds the best model, with dev {measure} {perplexity:.2f}")
     return perplexity
 
 
@@ -99,6 +103,7 @@ def _origin(
 
 
 def _require_same(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> None:
+    before = {flag("direction"): "forward"} | before  # Older runs do not record it.
     changed = [name for name, value in before.items() if now.get(name) != value]
     require(
         not changed,

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from asrlm.errors import InputError
+from asrlm.rnnlm.description import perplexity_name
+from asrlm.rnnlm.directions import as_model
 from asrlm.rnnlm.folder import save_rnnlm
-from asrlm.rnnlm.model import RnnModel
 from asrlm.rnnlm.network import Network
 from asrlm.rnnlm.options import RnnlmOptions
 from asrlm.rnnlm.training.batches import Batches
@@ -28,7 +29,8 @@ class Validator:
         self._folder, self._options, self._batches = folder, options, batches
         self._record = asdict(options) | {"recipe": run.recipe}
         self._dev = dev.in_vocabulary(run.start.words.vocabulary)
-        self._dev_words = dev.word_count + dev.sentence_count
+        self._dev_words = dev.word_count + dev.sentence_count * (options.direction != "both")
+        self._measure_name = perplexity_name(options.direction)
         self._drawn_at = run.progress.schedule.seconds
 
     def __call__(self, network: Network, progress: Progress) -> Progress:
@@ -41,15 +43,15 @@ class Validator:
             save_rnnlm(self._folder, network, measured.dev_perplexity, record)
         elif math.isinf(schedule.best_perplexity):
             raise diverged(self._folder, progress)
-        write_metrics(self._folder, progress.history)
+        write_metrics(self._folder, progress.history, self._measure_name)
         if schedule.finished or schedule.seconds > self._drawn_at + _SECONDS_BETWEEN_PICTURES:
-            draw_curve(self._folder, progress.history)
+            draw_curve(self._folder, progress.history, self._measure_name)
             self._drawn_at = schedule.seconds
         return progress
 
     def _measure(self, network: Network, progress: Progress) -> Measurement:
         schedule, batches = progress.schedule, self._batches
-        dev_losses = -RnnModel(network).score_text(self._dev.tokens)
+        dev_losses = -as_model(network).score_text(self._dev.tokens)
         loss = progress.loss / progress.loss_steps if progress.loss_steps else math.nan
         # Overfitting raises only the dev loss, and a rough start only the training loss.
         far_worse_than_guessing = 2 * math.log(len(network.words.vocabulary))

@@ -1,0 +1,1 @@
+"""Causal models from Hugging Face, as models of words."""

@@ -1,0 +1,76 @@
+"""Cased, punctuated words in the form that a vocabulary has them."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+Case = Callable[[str], str]
+
+# Buckwalter's Arabic has letters such as ' > $ * and |, but none of these.
+_PUNCTUATION = '.,;:!?"()…“”„«»¿¡،؛؟\u2013\u2014\u2018'
+_PIECE = re.compile(rf"[{_PUNCTUATION}]|[^{_PUNCTUATION}]+")
+_BRACKETS = "<[!+"  # These open the names of noises and marks, which keep their own case.
+_INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
+_MOST_STRAYS = 0.01
+_LEAST_INNER_CAPITALS = 0.1
+
+
+def case_of(words: Iterable[str]) -> Case | None:
+    """``str.lower`` or ``str.upper``, if nearly all of these words are so."""
+    cased = [word for word in words if word[:1] not in _BRACKETS and word.lower() != word.upper()]
+    for case, fits in ((str.lower, str.islower), (str.upper, str.isupper)):
+        if sum(map(fits, cased)) >= (1 - _MOST_STRAYS) * len(cased):
+            return case
+    return None
+
+
+def case_is_spelling(words: Collection[str]) -> bool:
+    """Whether capitals are letters of their own, as in Buckwalter's Arabic."""
+    inner = sum(1 for word in words if _INNER_CAPITAL.search(word))
+    return inner >= max(2, _LEAST_INNER_CAPITALS * len(words))
+
+
+def looks_written(words: Collection[str]) -> bool:
+    """Whether these words have the capitals or punctuation of written text."""
+    shown = (
+        (word[1:].islower() and word.istitle()) or word.endswith((",", "?", "!")) for word in words
+    )
+    return any(shown) and not case_is_spelling(words)
+
+
+def is_punctuation(word: str) -> bool:
+    return not word.strip(_PUNCTUATION + "-")
+
+
+def bare(word: str) -> str:
+    """``word`` with no capitals, and no punctuation around it."""
+    return word.strip(_PUNCTUATION).replace("\u2019", "'").casefold()
+
+
+@dataclass(frozen=True)
+class Form:
+    """How some text is written: its ``case``, if it has just one, and the words that it ``has``."""
+
+    has: Callable[[str], bool]
+    case: Case | None
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "Form":
+        distinct = frozenset(words)
+        return cls(distinct.__contains__, case_of(distinct))
+
+    def rewrite(self, word: str) -> list[str]:
+        """``word`` in this case. Punctuation is set apart, or dropped if the text lacks it."""
+        if self.has(word) or word[:1] in _BRACKETS:
+            return [word]
+        word = (self.case or str)(word).replace("\u2019", "'")
+        if self.has(word):
+            return [word]
+        pieces = [part for piece in _PIECE.findall(word) for part in self._parts(piece)]
+        return [piece for piece in pieces if self.has(piece) or not is_punctuation(piece)]
+
+    def rewrite_all(self, words: Sequence[str]) -> list[str]:
+        return [piece for word in words for piece in self.rewrite(word)]
+
+    def _parts(self, word: str) -> list[str]:
+        return [word] if self.has(word) else list(filter(None, word.split("-")))
