@@ -9,7 +9,7 @@ install() {
 }
 
 if [ "${1-}" = --dev ]; then
-  install --editable '.[dev,hf]'
+  install --editable '.[dev,audio,hf]'
   # KenLM checks our scores. It needs a C++ compiler, and its test is skipped without it.
   install kenlm || echo "kenlm did not build, so the comparison with it will be skipped." >&2
 else

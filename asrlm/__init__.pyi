@@ -60,6 +60,11 @@ from .rnnlm.presets import rnnlm_options as rnnlm_options
 from .rnnlm.training.run import train_rnnlm as train_rnnlm
 from .text.corpus import Corpus as Corpus
 from .text.corpus import read_corpus as read_corpus
+from .text.lexicon import grapheme_lexicon as grapheme_lexicon
+from .text.lexicon import write_dictionary as write_dictionary
+from .text.normalize.normalizer import normalize as normalize
+from .text.normalize.options import NormalizeOptions as NormalizeOptions
+from .text.normalize.stream import normalize_files as normalize_files
 from .text.options import SubwordOptions as SubwordOptions
 from .text.subwords import join_text as join_text
 from .text.subwords import split_text as split_text

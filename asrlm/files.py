@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from io import IncrementalNewlineDecoder
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -131,18 +132,30 @@ def read_fields(path: PathLike) -> Iterator[tuple[int, list[str]]]:
                 raise not_utf8(path, number) from None
 
 
+def read_text(path: PathLike, size: int) -> Iterator[str]:
+    """The characters of a text file in chunks, however long its lines are."""
+    decoder, line = IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")(), True), 1
+    for chunk in chain(read_chunks(path, size), [b""]):
+        check_no_nul(path, Block(chunk, line))
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:
+            raise not_utf8(path, Block(error.object, line).line_at(error.start)) from None
+        line += text.count("\n")
+        yield text.replace("\ufeff", "")
+
+
 def read_lines(path: PathLike) -> Iterator[str]:
     """Every line, blank ones too."""
-    for block in read_blocks(path):
-        yield from decode_block(path, block).split("\n")[:-1]
-
-
-def decode_block(path: PathLike, block: Block) -> str:
-    check_no_nul(path, block)
-    try:
-        return block.data.decode()
-    except UnicodeDecodeError as error:
-        raise not_utf8(path, block.line_at(error.start)) from None
+    unfinished: list[str] = []
+    for chunk in read_text(path, 1 << 20):
+        *whole, rest = chunk.split("\n")
+        if whole:
+            yield "".join([*unfinished, whole[0]])
+            yield from whole[1:]
+            unfinished = []
+        unfinished.append(rest)
+    yield from filter(None, ["".join(unfinished)])
 
 
 @contextmanager

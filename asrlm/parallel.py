@@ -1,11 +1,12 @@
 """Where work runs. Kernels release the interpreter lock, so plain threads use every core."""
 
 import os
+import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Literal, TypeVar
@@ -46,7 +47,33 @@ def _workers(count: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, initializer=lambda: setattr(_this_thread, "limit", 1))
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def worker_processes(count: int) -> Executor:
+    """For plain Python, which holds the lock. Forking spares a caller's script from being rerun."""
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    return ProcessPoolExecutor(count, get_context("fork"), _follow_parent)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does."""
+    from multiprocessing import parent_process
+
+    def wait() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def ordered_map(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: Callable[[int], Executor] = _workers,
+) -> Iterator[Result]:
     """Like ``map`` on all threads, reading only a few items ahead."""
     threads, items = thread_count(), iter(items)
     opening = deque(islice(items, 2 if threads > 1 else 0))
@@ -55,7 +82,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     if not shared:
         yield from map(function, items)
         return
-    with _workers(threads) as pool:
+    with workers(threads) as pool:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(function, item))

@@ -18,7 +18,7 @@ OUR_BEAMS, KALDI_BEAMS = (0.5, 1, 2, 3, 4, 6), (0.5, 1, 2, 4, 6)
 
 def main(
     *,
-    space: Annotated[Workspace, cyclopts.Parameter(name="*")] = Workspace(),  # noqa: B008
+    space: Annotated[Workspace, cyclopts.Parameter(name="*")] = Workspace(),
     install_kaldi: bool = False,
     picture: Path = Path("docs/beams.png"),
 ) -> None:

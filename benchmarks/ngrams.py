@@ -205,7 +205,7 @@ def _seconds(job: Callable[[], object]) -> float:
 
 def main(
     *parts: Part,
-    space: Annotated[Workspace, cyclopts.Parameter(name="*")] = Workspace(),  # noqa: B008
+    space: Annotated[Workspace, cyclopts.Parameter(name="*")] = Workspace(),
     runs: int = 3,
 ) -> None:
     """Print the tables for `parts`, or all of them."""

@@ -113,7 +113,7 @@ def _rescorer(network: Path) -> asrlm.Rescorer:
 
 def main(
     *parts: Part,
-    space: Annotated[Workspace, cyclopts.Parameter(name="*")] = Workspace(),  # noqa: B008
+    space: Annotated[Workspace, cyclopts.Parameter(name="*")] = Workspace(),
     install_kaldi: bool = False,
     runs: int = 3,
 ) -> None:

@@ -17,6 +17,9 @@ NETWORKS = {
     "aalto-unigram": ("--preset", "aalto-word", "--softmax", "class-unigram"),
     "aalto-class": ("--preset", "aalto-word"),
     "small-unigram": ("--softmax", "class-unigram", "--embedding", 256, "--cells", 256),
+    "laptop": (),
+    "backward": ("--direction", "backward"),
+    "both": ("--direction", "both"),
 }
 
 
@@ -51,7 +54,8 @@ class Workspace:
 
     def network(self, name: str) -> Path:
         if not (folder := self.work / name).exists():
-            options = (*NETWORKS[name], "--classes", self.classes(), "--max-minutes", self.minutes)
+            classes = ("--classes", self.classes()) if "-" in name else ()  # As Aalto's have.
+            options = (*NETWORKS[name], *classes, "--max-minutes", self.minutes)
             run([*ASRLM, "rnnlm", "train", TEXT, "--dev", DEV_TEXT, *options, "-o", folder])
         return folder
 

@@ -5,6 +5,9 @@ set -euo pipefail
 
 recipes=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
+# shellcheck disable=SC2034
+real_data=${ASRLM_DATA:-$recipes/../../shared/data}
+
 # The checkout's own environment comes first, if setup.sh has made one.
 if [ -x "$recipes/../.venv/bin/asrlm" ]; then
   PATH=$recipes/../.venv/bin:$PATH
@@ -13,6 +16,23 @@ fi
 die() {
   echo "error: $*" >&2
   exit 1
+}
+
+# A wrong name should not come to light only after the training.
+require_files() {
+  local file
+  for file; do
+    [ -e "$file" ] || die "'$file' does not exist. Name your own files; see $0 --help."
+  done
+}
+
+# require_modules INSTALL-COMMAND module ...
+require_modules() {
+  local module
+  for module in "${@:2}"; do
+    python -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$module'))" ||
+      die "$module is not installed. In $(dirname "$recipes"), run: $1"
+  done
 }
 
 # Print the comment that opens the calling script, and exit with status $1.

@@ -2,9 +2,9 @@
 # Rescore a Kaldi decode folder into another, in place of Kaldi's steps/lmrescore.sh,
 # steps/lmrescore_const_arpa.sh and rnnlm/lmrescore_pruned.sh.
 # Usage: lmrescore.sh [options] OLD-LANG MODEL DATA IN-DECODE OUT-DECODE
-#   MODEL is an n-gram file, an RNNLM folder, or a lang folder with a G.fst.
+#   MODEL is an n-gram file, an RNNLM folder, hf:NAME, or a lang folder with a G.fst.
 #   --cmd "..."             Kaldi's job runner, such as "slurm.pl --mem 4G" (default: run here)
-#   --weight W              of the new model (default: 0.5 for an RNNLM, or else 1)
+#   --weight W              of the new model (default: 0.5 for a network, or else 1)
 #   --acwt A                acoustic scale for the search (default: 0.1)
 #   --max-ngram-order N     hypotheses merge if their last N-1 words agree (default: 4)
 #   --N N                   rescore only the N best hypotheses, and all of those
@@ -24,9 +24,8 @@ lang=$1 model=$2 data=$3 in=$4 out=$5
   die "$lang has no G.fst of its own. Name the decoder's ARPA model with --old-lm."
 old_lm=${old_lm:-$lang}
 
-for input in "$lang/words.txt" "$model" "$in/num_jobs"; do
-  [ -e "$input" ] || die "$input does not exist."
-done
+require_files "$lang/words.txt" "$in/num_jobs"
+[[ $model == hf:* ]] || require_files "$model"
 [[ $skip_scoring =~ ^(true|false)$ ]] || die "--skip-scoring takes true or false."
 [[ $max_ngram_order =~ ^[1-9][0-9]*$ ]] || die "--max-ngram-order takes a number."
 $skip_scoring || [ -x local/score.sh ] || [ -f "$data/text" ] ||
@@ -37,7 +36,7 @@ if [ -d "$model" ] && [ -f "$model/words.txt" ] && [ ! -f "$model/G.fst" ]; then
 fi
 jobs=$(tr -d '[:space:]' <"$in/num_jobs")
 [[ $jobs =~ ^[1-9][0-9]*$ ]] || die "$in/num_jobs must hold one number."
-[ -n "$weight" ] || weight=$([ -f "$model/model.json" ] && echo 0.5 || echo 1)
+[ -n "$weight" ] || weight=$([[ $model == hf:* || -f $model/model.json || -f $model/config.json ]] && echo 0.5 || echo 1)
 scale=$(awk -v acwt="$acwt" 'BEGIN { print (acwt + 0 > 0 ? 1 / acwt : 0) }')
 
 # An earlier run's lattices and figures stay until every job has succeeded.

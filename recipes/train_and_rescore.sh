@@ -16,12 +16,8 @@ text=$1 dev_text=$2 words=$3 old_lm=$4 dev=$5 test=$6 dir=$7
 dev_ref=${dev_ref:-$dev/text} test_ref=${test_ref:-$test/text}
 ngram=$dir/ngram/lm.arpa.gz rnnlm=$dir/rnnlm
 
-# A wrong name should not come to light only after the training.
-inputs=("$text" "$dev_text")
-[ "$stop_stage" -lt 3 ] || inputs+=("$words" "$old_lm" "$dev" "$test" "$dev_ref" "$test_ref")
-for input in "${inputs[@]}"; do
-  [ -e "$input" ] || die "$input does not exist. Name your own files; docs/recipes.md says how."
-done
+require_files "$text" "$dev_text"
+[ "$stop_stage" -lt 3 ] || require_files "$words" "$old_lm" "$dev" "$test" "$dev_ref" "$test_ref"
 
 evaluate() {
   "$recipes/evaluate.sh" --dev-ref "$dev_ref" --test-ref "$test_ref" \

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from asrlm.cli import classes, evaluate, lattice, ngram, rescore, rnnlm, subword
+from asrlm.cli import classes, evaluate, lattice, ngram, rescore, rnnlm, subword, text
 from asrlm.errors import InputError
 from asrlm.progress import say
 
@@ -42,6 +42,8 @@ for command in (
 ):
     lattice_app.command(command)
 for command in (
+    text.normalize,
+    text.lexicon,
     subword_app,
     ngram_app,
     classes.cluster,

@@ -33,7 +33,7 @@ class RescoreOptions(ScaledInputOptions):
     """The decoder's n-gram or `G.fst`. Without it the whole graph cost counts as the old LM."""
     boost: Path | None = None
     """Names and phrases to favour, one a line."""
-    boost_weight: float = 2.0
+    boost_weight: float = 4.0
     """The bonus for each word of such a phrase, in units of the LM score."""
     context: Path | None = None
     """Kaldi's `segments`, or lines of `utterance recording`. Networks then remember a recording."""

@@ -11,6 +11,7 @@ Mark = Literal["▁", "@@", "+", "<w>"]
 
 WORD_START: Mark = "▁"
 WORD_END: Mark = "<w>"
+LATIN = "@@LAT"  # In Buckwalter text, as in the MGB corpora, it opens a word that is not Arabic.
 NOISES = (
     *("!SIL", "<sil>", "<SIL>", "<noise>", "<NOISE>", "<SPOKEN_NOISE>"),
     *("[noise]", "[NOISE]", "[laughter]", "[vocalized-noise]"),

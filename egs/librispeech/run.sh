@@ -18,7 +18,7 @@
 
 here=$(dirname "$0")
 source "$here/../../recipes/common.sh"
-data=${ASRLM_DATA:-$here/../../../shared/data}/librispeech exp=$here/exp
+data=$real_data/librispeech exp=$here/exp
 text='' dev_text='' words='' old_lm='' dev_decode='' test_decode='' dev_ref='' test_ref=''
 stage=1 stop_stage=6 max_minutes=30 ngram_options="--order 4 --prune 0 0 1" rnnlm_options=''
 parse_options "data exp text dev_text words old_lm dev_decode test_decode dev_ref test_ref \

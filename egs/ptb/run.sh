@@ -6,7 +6,7 @@
 
 here=$(dirname "$0")
 source "$here/../../recipes/common.sh"
-data=${ASRLM_DATA:-$here/../../../shared/data}/ptb exp=$here/exp
+data=$real_data/ptb exp=$here/exp
 order=5 sizes="40000 80000 160000 320000 640000" stage=1 stop_stage=3
 parse_options "data exp order sizes stage stop_stage" "$@"
 [ ${#arguments[@]} -eq 0 ] || usage 1

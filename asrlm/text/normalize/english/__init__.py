@@ -1,0 +1,1 @@
+"""English words that are not read as they are written."""
