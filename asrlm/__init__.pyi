@@ -15,6 +15,14 @@ from .evaluate.significance import compare_systems as compare_systems
 from .evaluate.wer import WordErrors as WordErrors
 from .evaluate.wer import as_characters as as_characters
 from .evaluate.wer import word_errors as word_errors
+from .generate.options import GenerateOptions as GenerateOptions
+from .generate.prediction import Accuracy as Accuracy
+from .generate.prediction import measure_accuracy as measure_accuracy
+from .generate.prediction import predict as predict
+from .generate.selector.model import load_selector as load_selector
+from .generate.selector.training import measure_selector as measure_selector
+from .generate.selector.training import train_selector as train_selector
+from .generate.writing import generate_text as generate_text
 from .kaldi.transcripts import read_transcripts as read_transcripts
 from .kaldi.transcripts import write_transcripts as write_transcripts
 from .lattice.combining import combine_lattices as combine_lattices

@@ -29,3 +29,9 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
 def new_ids(keep: Bools) -> Ints:
     """The index that each kept item has once the others are gone."""
     return np.cumsum(keep, dtype=np.int32) - 1
+
+
+def draw(weights: Floats, random: np.random.Generator) -> Ints:
+    """A column of each row, in proportion to its weight."""
+    totals = weights.cumsum(axis=1, dtype=np.float64)
+    return (totals <= totals[:, -1:] * random.random((len(totals), 1))).sum(axis=1)

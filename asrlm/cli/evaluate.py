@@ -1,8 +1,9 @@
 """The commands that measure."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -21,6 +22,9 @@ from asrlm.errors import require
 from asrlm.parallel import use_threads
 from asrlm.progress import say
 
+if TYPE_CHECKING:
+    from asrlm import Accuracy
+
 _MISMATCH = "Check the language and case, and that a model on smaller units has its .units file."
 Context = Annotated[
     bool, Parameter(help="Carry a network's state from each sentence into the next.")
@@ -34,6 +38,7 @@ def ppl(
     lm: Models,
     weight: Shares = (),
     context: Context = False,
+    accuracy: bool = False,
     keep_subwords: bool = False,
     as_json: AsJson = False,
     device: DeviceOption = "auto",
@@ -44,6 +49,8 @@ def ppl(
 
     Parameters
     ----------
+    accuracy
+        Also measure how often a word is the first guess, and among the first five.
     keep_subwords
         Count a text's marked subwords, rather than the words that they make.
     """
@@ -61,12 +68,20 @@ def ppl(
     for name, result in named:
         if 2 * result.oovs > result.words:
             say(f"{name} lacks most of these words, so its perplexity says little. {_MISMATCH}")
+    rows = [*named, *[("mixture", mixture)] * (len(lm) > 1)]
+    hits: list[Accuracy | None] = [None] * len(rows)
+    if accuracy:
+        from asrlm import measure_accuracy
+
+        parts = [*(([model], ()) for model in models), (models, weight)][: len(rows)]
+        hits = [measure_accuracy(corpus, *part, context=context) for part in parts]
+    pairs = list(zip(rows, hits, strict=True))
     if as_json:
-        listed = [{"lm": name} | result.as_dict() for name, result in named]
-        lines = [json.dumps(mixture.as_dict() | {"models": listed}, indent=2)]
+        fields = [result.as_dict() | (asdict(own) if own else {}) for (_, result), own in pairs]
+        listed = [{"lm": str(name)} | own for name, own in zip(lm, fields, strict=False)]
+        lines = [json.dumps(fields[-1] | {"models": listed}, indent=2)]
     else:
-        lines = [f"{name}: {result}" for name, result in named]
-        lines += [f"mixture: {mixture}"] * (len(lm) > 1)
+        lines = [f"{name}: {result}" + f", {own}" * bool(own) for (name, result), own in pairs]
     write_text(lines, output)
 
 

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
-from asrlm.cli import classes, evaluate, lattice, ngram, rescore, rnnlm, subword, text
+from asrlm.cli import classes, evaluate, generate, lattice, ngram, rescore, rnnlm, subword, text
 from asrlm.errors import InputError
 from asrlm.progress import say
 
@@ -55,6 +55,9 @@ for command in (
     lattice.combine,
     evaluate.wer,
     lattice_app,
+    generate.generate,
+    generate.predict,
+    generate.selector,
 ):
     app.command(command)
 

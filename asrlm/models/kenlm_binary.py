@@ -45,6 +45,10 @@ class KenlmModel:
     def score(self, states: list[Any], rows: Ints, words: Ints) -> Floats:
         return self._step(states, rows, words, [self._new_state()] * len(words))
 
+    def distribution(self, states: list[Any]) -> Floats:
+        rows, words = np.indices((len(states), len(self.vocabulary))).reshape(2, -1)
+        return self.score(states, rows, words).reshape(len(states), -1)
+
     def advance(self, states: list[Any], rows: Ints, words: Ints) -> list[Any]:
         self._step(states, rows, words, after := [self._new_state() for _ in words])
         return after

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
+import numpy as np
+
 from asrlm.arrays import Floats, Ints
 from asrlm.rnnlm.options import Direction
 from asrlm.text.vocabulary import Vocabulary
@@ -53,6 +55,9 @@ class LanguageModel(Model, Protocol[States]):
     def score(self, states: States, rows: Ints, words: Ints) -> Floats:
         """The log-probability of each word after the history in the matching row."""
 
+    def distribution(self, states: States) -> Floats:
+        """A row of every unit's log-probability for each history."""
+
     def advance(self, states: States, rows: Ints, words: Ints) -> States:
         """A new batch, with a row for each of those histories followed by its word.
 
@@ -71,6 +76,13 @@ class PieceModel(LanguageModel[States], Protocol[States]):
 
     def score_word_ends(self, tokens: Ints, context: bool = False) -> Floats:
         """In place of each token's score in ``score_text``, that of any which opens a word."""
+
+
+class SamplingModel(LanguageModel[States], Protocol[States]):
+    """A model that draws a unit faster than it can give the whole distribution."""
+
+    def sample(self, states: States, random: np.random.Generator) -> Ints:
+        """A unit after each history."""
 
 
 class TreeModel(LanguageModel[States], Protocol[States]):

@@ -9,6 +9,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from asrlm.arrays import Floats, Ints
+from asrlm.ngram.next_words import distributions, running_totals, sample
 from asrlm.ngram.queries import score_sequences, step_all
 from asrlm.ngram.trie import NO_NODE, Trie, child_counts
 from asrlm.ngram.word_sets import score_set
@@ -79,6 +80,16 @@ class NgramModel:
 
     def score(self, states: Ints, rows: Ints, words: Ints) -> Floats:
         return step_all(self.trie, states[rows], words)
+
+    def distribution(self, states: Ints) -> Floats:
+        return distributions(self.trie, states)
+
+    def sample(self, states: Ints, random: np.random.Generator) -> Ints:
+        return sample(self.trie, self._running_totals, states, random)
+
+    @cached_property
+    def _running_totals(self) -> Floats:
+        return running_totals(self.trie)
 
     def advance(self, states: Ints, rows: Ints, words: Ints) -> Ints:
         step_all(self.trie, advanced := states[rows], words)

@@ -1,12 +1,14 @@
 """Networks that need the whole sentence: backward and bidirectional ones."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from asrlm.arrays import Floats, Ints
 from asrlm.parallel import ordered_map
-from asrlm.rnnlm.layers import LstmStepper, RnnStates, Scorer, as_indices
+from asrlm.rnnlm.layers import LstmStepper, Scorer, as_indices
 from asrlm.rnnlm.model import RnnModel, guesses
 from asrlm.rnnlm.network import Network
 from asrlm.rnnlm.options import Direction
@@ -31,11 +33,11 @@ class BackwardModel(_WholeSentenceModel):
 
     def __init__(self, network: Network, mean_log_prob: float, exact: bool) -> None:
         super().__init__(network, mean_log_prob)
-        self._on_reversed_text = RnnModel(network, mean_log_prob, exact)
+        self.on_reversed_text = RnnModel(network, mean_log_prob, exact)
 
     def score_text(self, tokens: Ints, context: bool = False) -> Floats:
         reverse, scores = reverse_text(tokens), np.zeros(len(tokens))
-        scores[::-1][reverse != BOS] = self._on_reversed_text.score_text(reverse, context)
+        scores[::-1][reverse != BOS] = self.on_reversed_text.score_text(reverse, context)
         scores[tokens == EOS] = scores[tokens == BOS]
         return scores[tokens != BOS]
 
@@ -52,6 +54,10 @@ class BidirectionalModel(_WholeSentenceModel):
     def score_text(self, tokens: Ints, context: bool = False) -> Floats:
         pieces = Corpus(tokens, self.vocabulary).pieces(_TOKENS_AT_ONCE)
         return np.concatenate(list(ordered_map(self._score_piece, pieces)))
+
+    def gap_distributions(self, tokens: Ints) -> Iterator[Floats]:
+        """In place of each word, a row of every word's log-probability, a few rows at a time."""
+        return (part.cpu().numpy() for part in self._scorer.distributions(self._both_sides(tokens)))
 
     def _score_piece(self, tokens: Ints) -> Floats:
         scores, places = np.zeros(len(tokens)), _word_places(tokens)
@@ -84,14 +90,9 @@ def _word_places(tokens: Ints) -> Ints:
     return np.flatnonzero((tokens != BOS) & (tokens != EOS))
 
 
-def _read(lstm: LstmStepper, tokens: Ints, places: Ints, counts: Ints, way: int) -> Tensor:
-    """The state after each token, reading ``counts`` tokens one ``way`` from each of ``places``."""
-    states: RnnStates = lstm.blank
-    hidden = states.hidden.new_empty(len(tokens), states.hidden.shape[1])
-    rows = np.zeros(len(places), np.int64)
-    while (goes_on := counts > 0).any():
-        places, counts = places[goes_on], counts[goes_on] - 1
-        states = lstm.advance(states, rows[goes_on], tokens[places])
-        hidden[as_indices(places, hidden)] = states.hidden
-        places, rows = places + way, np.arange(len(places))
-    return hidden
+def _read(lstm: LstmStepper, tokens: Ints, starts: Ints, counts: Ints, way: int) -> Tensor:
+    """The state after each token that is read."""
+    states = lstm.blank.hidden.new_empty(len(tokens), lstm.blank.hidden.shape[1])
+    for _, places, hidden in lstm.read(tokens, starts, counts, way):
+        states[as_indices(places, hidden)] = hidden
+    return states

@@ -51,6 +51,21 @@ class LstmStepper:
             self._step(gates, words[part], RnnStates(after.hidden[part], after.cell[part]))
         return after
 
+    def read(
+        self, tokens: Ints, places: Ints, counts: Ints, way: int
+    ) -> Iterator[tuple[Ints, Ints, Tensor]]:
+        """Read ``counts`` tokens one ``way`` from each of ``places``.
+
+        Each step gives the runs that go on, the places that they read, and their hidden states.
+        """
+        states, runs, rows = self.blank, np.arange(len(places)), np.zeros(len(places), np.int64)
+        for step in range(counts.max(initial=0)):
+            goes_on = counts[runs] > step
+            runs = runs[goes_on]
+            states = self.advance(states, rows[goes_on], tokens[read := places[runs] + way * step])
+            yield runs, read, states.hidden
+            rows = np.arange(len(runs))
+
     def _step(self, gates: Tensor, words: Ints, states: RnnStates) -> None:
         """Finish an LSTM step in place. ``gates`` has the recurrent part."""
         vectors = self._embedding.index_select(0, as_indices(words, gates))
@@ -79,6 +94,12 @@ class Scorer:
                 asked = as_indices(rows[own] - part.start, hidden), as_indices(words[own], hidden)
                 log_probs[own] = output.log_prob(self._head(hidden[part]), *asked).cpu().numpy()
         return log_probs
+
+    @torch.inference_mode()
+    def sample(self, hidden: Tensor, random: np.random.Generator) -> Ints:
+        use_own_threads()
+        parts = hidden.split(1 + _MOST_LOGITS // len(self._output.head))
+        return np.concatenate([self._output.sample(self._head(part), random) for part in parts])
 
     @torch.inference_mode()
     def distributions(self, hidden: Tensor) -> Iterator[Tensor]:

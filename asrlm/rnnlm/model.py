@@ -44,6 +44,12 @@ class RnnModel:
     def score(self, states: RnnStates, rows: Ints, words: Ints) -> Floats:
         return self._scorer.score(states.hidden, rows, words)
 
+    def distribution(self, states: RnnStates) -> Floats:
+        return torch.cat(list(self._scorer.distributions(states.hidden))).cpu().numpy()
+
+    def sample(self, states: RnnStates, random: np.random.Generator) -> Ints:
+        return self._scorer.sample(states.hidden, random)
+
     def advance(self, states: RnnStates, rows: Ints, words: Ints) -> RnnStates:
         return self._lstm.advance(states, rows, words)
 

@@ -3,12 +3,14 @@
 One dense layer, ``head``, turns a hidden state into all that the output needs.
 """
 
+from functools import cached_property
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from asrlm.arrays import Floats, Ints
-from asrlm.rnnlm.within_class import log_shares, log_shares_by_mask
+from asrlm.arrays import Floats, Ints, draw
+from asrlm.rnnlm.within_class import draw_members, log_shares, log_shares_by_mask
 from asrlm.rnnlm.word_classes import WordClasses
 from asrlm.text.vocabulary import BOS
 
@@ -26,6 +28,7 @@ class ClassUnigramSoftmax(nn.Module):
         self.class_count = words.class_count
         self.head = nn.Parameter(torch.empty(self.class_count + query_width, cells))
         self.head_bias = nn.Parameter(torch.empty(self.class_count + query_width))
+        self._members = words.members
         self.class_of = _buffer(words.class_of)
         self.log_share_of_class = _buffer(np.log(words.share_of_class, dtype=np.float32))
 
@@ -40,6 +43,17 @@ class ClassUnigramSoftmax(nn.Module):
         log_probs = of_classes[:, self.class_of] + self._within_every_class(queries)
         log_probs[:, BOS] = -torch.inf
         return log_probs
+
+    def sample(self, head_output: Tensor, random: np.random.Generator) -> Ints:
+        """Draw a class for each history, and then one of its words."""
+        of_classes, queries = (part.cpu().contiguous() for part in self._split(head_output))
+        classes, fractions = draw(of_classes.exp().numpy(), random), random.random(len(queries))
+        return draw_members(self._members, self._table, queries.numpy(), classes, fractions)
+
+    @cached_property
+    def _table(self) -> Floats:
+        """With no query, a word's row is only its bias."""
+        return self.log_share_of_class.cpu().numpy()[:, None].copy()
 
     def _split(self, head_output: Tensor) -> tuple[Tensor, Tensor]:
         logits, queries = head_output.tensor_split([self.class_count], dim=1)
@@ -62,7 +76,10 @@ class ClassSoftmax(ClassUnigramSoftmax):
     def __init__(self, words: WordClasses, cells: int, query_width: int) -> None:
         super().__init__(words, cells, query_width)
         self.words = nn.Parameter(torch.empty(len(words.vocabulary), query_width + 1))
-        self._members = words.members
+
+    @cached_property
+    def _table(self) -> Floats:
+        return self.words.cpu().numpy()
 
     def _within_class(self, queries: Tensor, rows: Tensor, words: Tensor) -> Tensor:
         if queries.is_cpu:

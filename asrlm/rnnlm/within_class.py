@@ -45,6 +45,23 @@ def _log_shares_in_order(
     return result
 
 
+@vector_kernel
+def draw_members(
+    members: Members, table: Floats, queries: Floats, classes: Ints, fractions: Floats
+) -> Ints:
+    """For each query, the word of its class at which the shares add up to its fraction."""
+    words, shares = np.empty(len(classes), np.int32), np.empty(len(table), np.float32)
+    for row, own in enumerate(classes):
+        candidates = members.words[members.first[own] : members.first[own + 1]]
+        softmax_of_rows(table, candidates, queries[row], shares)
+        place, left = 0, fractions[row] - shares[0]
+        while left >= 0 and place + 1 < len(candidates):
+            place += 1
+            left -= shares[place]
+        words[row] = candidates[place]
+    return words
+
+
 @inner
 def softmax_of_rows(table: Floats, rows: Ints, query: Floats, shares: Floats) -> float:
     """Fill ``shares`` for these rows, and return the log of the normaliser."""

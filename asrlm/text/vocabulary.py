@@ -72,6 +72,10 @@ class Vocabulary:
         spelled = split_words(words, self.units)
         return np.array([all(map(self.__contains__, units)) for units in spelled], bool)
 
+    def rewrite(self, word: str) -> list[str]:
+        """A written word in this vocabulary's case and punctuation."""
+        return [word] if self.knows([word])[0] else self._form.rewrite(word)
+
     def shows_ends_late(self, words: Sequence[str]) -> bool:
         """Whether only the next unit shows that one of these distinct words has ended."""
         return self.units.mark == WORD_START and not are_units(words, self.units)

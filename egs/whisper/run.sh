@@ -28,7 +28,8 @@ require_files "$audio" ${ref:+"$ref"} ${config:+"$config"}
 
 if begin 1 "decode"; then
   require_modules "pip install '.[hf,audio]'" transformers soundfile soxr
-  logged "$exp/log/decode.log" python "$here/local/decode.py" "$whisper" "$nbest" "$audio" "$exp/lists.tsv"
+  PYTHONPATH=$recipes logged "$exp/log/decode.log" python "$here/local/decode.py" \
+    "$whisper" "$nbest" "$audio" "$exp/lists.tsv"
 fi
 if begin 2 "rescore"; then
   models=(--config "${config:-/dev/null}")

@@ -6,15 +6,14 @@ from itertools import islice, repeat
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from asrlm.arrays import Floats, Ints
+from asrlm.arrays import Bools, Floats, Ints
 from asrlm.models.huggingface.pretrained import open_pretrained
 from asrlm.models.huggingface.token_tree import Node, TokenTree
 from asrlm.models.huggingface.vocabulary import OpenVocabulary
 from asrlm.parallel import Device
 from asrlm.rnnlm.options import Direction
-from asrlm.text.vocabulary import BOS, EOS
+from asrlm.text.vocabulary import BOS, EOS, UNK
 
 _MOST_WINDOW = 2048
 _MOST_CONTEXT = 128  # Tokens of earlier sentences. Past that, the later half is read afresh.
@@ -57,6 +56,14 @@ class HuggingFaceModel:
     def score(self, states: Branches, rows: Ints, words: Ints) -> Floats:
         return self._score(list(_questions(states, rows, words)), states.grown)
 
+    def distribution(self, states: Branches) -> Floats:
+        """Of its tokens, as its words cannot be listed."""
+        places = {node: place for place, node in enumerate(dict.fromkeys(states.nodes))}
+        log_probs = np.empty((len(places), len(self.tokenizer)), np.float32)
+        for read, rows in self.tree.distributions(list(places)):
+            log_probs[read] = rows[:, : len(self.tokenizer)].cpu().numpy()
+        return log_probs[[places[node] for node in states.nodes]]
+
     def advance(self, states: Branches, rows: Ints, words: Ints) -> Branches:
         questions = _questions(states, rows, words)
         return Branches([self._after(*question, states.grown) for question in questions], {})
@@ -83,14 +90,20 @@ class HuggingFaceModel:
         return grown[node, token]
 
     @cached_property
-    def opens_word(self) -> list[int]:
-        """The tokens that show that the word before has ended."""
-        lead = self.vocabulary.tokens[0][0][:1]
+    def token_texts(self) -> list[str]:
+        """Each token as it reads after another, as some tokenizers drop a space at the start."""
+        lead = self.vocabulary.tokens[UNK][0][:1]
         pairs = [[*lead, token] for token in range(len(self.tokenizer))]
         texts = self.tokenizer.batch_decode(pairs, clean_up_tokenization_spaces=False)
         skipped = len(self.tokenizer.decode(lead))
-        spaced = (token for token, text in enumerate(texts) if text[skipped:][:1].isspace())
-        return [*spaced, self.tokenizer.eos_token_id]
+        return [text[skipped:] for text in texts]
+
+    @cached_property
+    def opens_word(self) -> Bools:
+        """The tokens that show that the word before has ended."""
+        opens = np.array([text[:1].isspace() for text in self.token_texts])
+        opens[self.tokenizer.eos_token_id] = True
+        return opens
 
     def _read_text(
         self,
@@ -143,7 +156,7 @@ class HuggingFaceModel:
     def _score_ends(self, questions: list[_Question], _: _Children) -> Floats:
         places: dict[Node, int] = {}
         asked = [places.setdefault(node, len(places)) for node, _ in questions]
-        totals, opening = np.empty(len(places)), torch.tensor(self.opens_word)
+        totals, opening = np.empty(len(places)), np.flatnonzero(self.opens_word)
         for read, log_probs in self.tree.distributions(list(places)):
             totals[read] = log_probs[:, opening].logsumexp(dim=1).cpu().numpy()
         return totals[np.array(asked, np.int64)]

@@ -4,15 +4,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import soundfile
-import soxr
 import torch
 import transformers
+from recordings import RATE, find_recordings, read_recording
 
 from asrlm.errors import InputError, require
 from asrlm.files import write_text
 
-ENDINGS = (".flac", ".wav", ".ogg", ".mp3")
 MOST_TOKENS = 224
 
 
@@ -50,30 +48,23 @@ class Whisper:
 
     def _features(self, recording: Path) -> torch.Tensor:
         extractor = self._processor.feature_extractor
-        samples, rate = soundfile.read(recording, dtype="float32", always_2d=True)
+        samples = read_recording(recording)
         require(
-            len(samples) <= extractor.chunk_length * rate,
+            len(samples) <= extractor.chunk_length * RATE,
             f"{recording} is longer than Whisper's {extractor.chunk_length} s. Split it.",
         )
-        samples = soxr.resample(samples.mean(axis=1), rate, extractor.sampling_rate)
-        features = extractor(samples, sampling_rate=extractor.sampling_rate, return_tensors="pt")
-        return features.input_features
+        return extractor(samples, sampling_rate=RATE, return_tensors="pt").input_features
 
 
 def main(name: str, count: str, folder: str, output: str) -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    files = sorted(file for file in Path(folder).glob("*") if file.suffix.lower() in ENDINGS)
-    keys = ["_".join(file.stem.split()) for file in files]
-    require(files, f"{folder} has no {', '.join(ENDINGS)} files.")
-    require(
-        len(set(keys)) == len(keys), f"two recordings in {folder} differ only in their endings."
-    )
+    files = find_recordings(Path(folder))
     require(count.isdecimal() and int(count), "--nbest takes a number.")
     whisper = Whisper(name)
     lines = (
         f"{key}\t{rank}\t{score:.4f}\t{text}"
-        for key, file in zip(keys, files, strict=True)
+        for key, file in files.items()
         for rank, (score, text) in enumerate(whisper.hypotheses(file, int(count)), 1)
     )
     write_text(lines, output)
@@ -82,5 +73,5 @@ def main(name: str, count: str, folder: str, output: str) -> None:
 if __name__ == "__main__":
     try:
         main(*sys.argv[1:])
-    except (InputError, OSError, soundfile.SoundFileError) as error:
+    except (InputError, OSError) as error:
         sys.exit(f"error: {error}")

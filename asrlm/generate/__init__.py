@@ -1,0 +1,1 @@
+"""Models that speak: predicting words, and writing text."""

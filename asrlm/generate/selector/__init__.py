@@ -1,0 +1,1 @@
+"""Choosing the sentence that best follows those before it."""
