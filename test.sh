@@ -9,6 +9,11 @@ ruff check
 ruff format --check
 mypy
 lint-imports
+if command -v shellcheck >/dev/null; then
+  shellcheck ./*.sh .ci/* recipes/*.sh egs/*/run.sh
+else
+  echo "shellcheck is not installed, so the shell scripts are not checked." >&2
+fi
 
 # Numba's cache misses changes to the kernels that a kernel calls, so the tests start without one.
 NUMBA_CACHE_DIR=$(mktemp -d)

@@ -19,6 +19,7 @@ from asrlm.errors import InputError, require
 PathLike = str | os.PathLike[str]
 
 HUB = "hf:"  # Starts the name of a Hugging Face model, wherever a path may stand.
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 MAX_LINE_BYTES = 1 << 30
 OPENED_CHUNK_BYTES = 1 << 20
 
@@ -68,6 +69,12 @@ def read_chunks(path: PathLike, size: int) -> Iterator[bytes]:
         raise InputError(
             f"{path} is truncated or corrupt ({error}). Copy or make it again."
         ) from None
+
+
+def plain_name(path: PathLike | None) -> Path:
+    """A file's name without the ending of its compression."""
+    name = Path(Path(path or "").name)
+    return name.with_suffix("") if name.suffix.lower() in COMPRESSED else name
 
 
 def starts_with(path: PathLike, magic: bytes) -> bool:
@@ -130,6 +137,11 @@ def read_fields(path: PathLike) -> Iterator[tuple[int, list[str]]]:
                     yield number, list(map(bytes.decode, fields))
             except UnicodeDecodeError:
                 raise not_utf8(path, number) from None
+
+
+def is_count(field: str) -> bool:
+    """Whether ``field`` is a whole number that fits in 64 bits."""
+    return field.isdecimal() and len(field) < 19
 
 
 def read_text(path: PathLike, size: int) -> Iterator[str]:

@@ -18,7 +18,11 @@ app = cyclopts.App()
 Space = Annotated[Workspace, cyclopts.Parameter(name="*")]
 
 LISTS = DATA / "librispeech/nbest"
-HUB = {"gpt2": "hf:openai-community/gpt2", "distilgpt2": "hf:distilbert/distilgpt2"}
+HUB = {
+    "gpt2": "hf:openai-community/gpt2",
+    "distilgpt2": "hf:distilbert/distilgpt2",
+    "smollm2": "hf:HuggingFaceTB/SmolLM2-360M",
+}
 SYSTEMS = (
     "4-gram",
     "4-gram+laptop",
@@ -26,7 +30,7 @@ SYSTEMS = (
     "4-gram+laptop+backward",
     "4-gram+laptop+both",
     "4-gram+laptop+gpt2",
-    "4-gram+laptop+backward+both+gpt2+context",
+    "4-gram+laptop+backward+both+smollm2+context",
 )
 RARE_COUNT, DISTRACTORS = 20, 1000
 

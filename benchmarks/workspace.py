@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from asrlm.files import read_chunks, write_atomically
+from asrlm.kaldi.fst import MAGIC
 from benchmarks.timing import ASRLM, run
 
 DATA = Path(os.environ.get("ASRLM_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -64,5 +65,8 @@ class Workspace:
         if not (path := self.work / f"test.{copies}.ark").exists():
             files = sorted((DECODES / "test").glob("lat.*.gz"))
             with write_atomically(path) as stream:
-                stream.writelines([gzip.decompress(file.read_bytes()) for file in files] * copies)
+                once = b"".join(gzip.decompress(file.read_bytes()) for file in files)
+                for copy in range(copies):  # Each copy's ids get an ending of their own.
+                    ending = f".{copy} ".encode() if copy else b" "
+                    stream.write(once.replace(b" " + MAGIC, ending + MAGIC))
         return path

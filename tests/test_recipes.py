@@ -71,3 +71,15 @@ def test_a_step_gives_a_scored_decode_folder_with_or_without_a_runner(checkout, 
         assert "settings" in (out / "log/rescore.1.log").read_text()
         results.append(gzip.decompress((out / "lat.1.gz").read_bytes()))
     assert results[0] == results[1]
+
+
+def test_the_mgb_recipe_takes_its_sizes_from_a_file_and_its_text_from_options(checkout):
+    config = checkout / "my.conf"
+    config.write_text('normalize_options="--language en"\r\nsubwords=200\r\ncontexts=2000\r\n')
+    files = {"text": "test.txt", "dev-text": "dev.txt", "test-text": "dev.txt"}
+    options = [part for name, file in files.items() for part in (f"--{name}", DEMO / file)]
+    script = checkout / "egs/mgb/run.sh"
+    run(script, "--config", config, *options, "--stop-stage", "4")
+    exp = checkout / "egs/mgb/exp"
+    assert "the t h e" in (exp / "dict/word/lexicon.txt").read_text().splitlines()
+    assert (exp / "ngram/subword/lm.arpa.gz.units").exists()

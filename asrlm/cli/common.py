@@ -10,9 +10,13 @@ from cyclopts import Parameter, Token, validators
 from asrlm.errors import require
 from asrlm.lattice.options import InputOptions
 from asrlm.parallel import Device
+from asrlm.progress import say
 
 if TYPE_CHECKING:
     from asrlm.lattice.lattice import Lattice
+
+FAULTS: list[str] = []  # Of lattices that a command has gone on without. It still fails at its end.
+_MOST_FAULTS_SHOWN = 1000
 
 
 def _output_path(_: Any, tokens: Sequence[Token]) -> Path:
@@ -88,7 +92,14 @@ def read_input(paths: Sequence[str], options: InputOptions) -> Iterator["Lattice
         frame_shift=options.frame_shift,
         nbest_size=options.nbest_size,
         run_pipes=True,
+        on_fault=_note_fault,
     )
+
+
+def _note_fault(message: str) -> None:
+    FAULTS.append(message)
+    if len(FAULTS) <= _MOST_FAULTS_SHOWN:
+        say(message)
 
 
 def protect_inputs(output: Path | None, *inputs: Path | str | None) -> None:

@@ -11,7 +11,8 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from asrlm.cli import classes, evaluate, generate, lattice, ngram, rescore, rnnlm, subword, text
-from asrlm.errors import InputError
+from asrlm.cli.common import FAULTS
+from asrlm.errors import InputError, require
 from asrlm.progress import say
 
 app = App(
@@ -64,13 +65,24 @@ for command in (
 
 def run(arguments: list[str]) -> int:
     """Run a command and return its exit status. A user's mistake gets one message."""
+    FAULTS.clear()
     try:
         app(arguments, exit_on_error=False, print_error=False)
+        require(
+            not FAULTS,
+            f"{len(FAULTS):,} of the lattices had a fault, named above. The result has every "
+            "utterance, with no words for those that could not be read.",
+        )
     except CycloptsError as error:
         say(f"error: {error}\nSee the command's --help.")
         return 2
     except InputError as error:
         say(f"error: {error}")
+        return 1
+    except MemoryError:
+        say(
+            "error: the memory ran out. Give less input at a time, or see --help for smaller sizes."
+        )
         return 1
     except BrokenPipeError:
         return 128 + signal.SIGPIPE

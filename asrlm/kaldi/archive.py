@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asrlm.errors import InputError
+from asrlm.errors import InputError, require
 from asrlm.files import Block, PathLike, not_utf8, read_chunks
-from asrlm.kaldi.fst import FINAL, MAGIC, Fst, parse_fst
+from asrlm.kaldi.fst import CORRUPT, FINAL, MAGIC, Fst, parse_fst
 from asrlm.kaldi.fst_text import parse_text_fst
 
 MAX_LATTICE_BYTES = 1 << 30
@@ -20,12 +20,14 @@ _KEY = re.compile(
     rb"([^\s\0]+|[^\s\0]+ [^\s\0]+(?=\s*\n\d+\s\d+\s\S+\s\S+,\S+,))(?: (?=(%s))|[ \t\r]*(?=\n))"
     % re.escape(MAGIC)
 )
+_NO_KEY_BYTE = re.compile(rb"[\0- ]")
+_KEY_LINE = re.compile(rb"^\d*[^\s\d]\S* ?\r?$", re.MULTILINE)
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
 
 
 class Entry(NamedTuple):
     key: str
-    fst: Fst
+    fst: Fst | InputError  # The error, where the entries after this one can still be read.
     spellings: list[str] | None  # What a text lattice's labels index. Binary labels are word ids.
 
 
@@ -78,11 +80,28 @@ class _Archive:
 
     def binary_entry(self, key: str) -> Entry:
         where = f"{self._path}, utterance {key}"
-        while not (parsed := parse_fst(self._data, self._position, where)):
+        while True:
+            try:
+                parsed = parse_fst(self._data, self._position, where)
+            except InputError as error:
+                self._pass_to_next_binary_entry()
+                return Entry(key, error, None)
+            if parsed:
+                fst, self._position = parsed
+                return Entry(key, fst, None)
+            if not self._read_more():  # The file is cut short, or a size in it lies.
+                truncated = f"{where}: the file is truncated. Copy or make it again."
+                require(self._pass_to_next_binary_entry(), truncated)
+                return Entry(key, InputError(f"{where}: {CORRUPT}"), None)
+
+    def _pass_to_next_binary_entry(self) -> bool:
+        while (at := self._data.find(b" " + MAGIC, self._position)) < 0:
             if not self._read_more():
-                raise InputError(f"{where}: the file is truncated. Copy or make it again.")
-        fst, self._position = parsed
-        return Entry(key, fst, None)
+                self._position = len(self._data)
+                return False
+        before = self._data[max(self._position, at - _MAX_KEY_BYTES) : at]
+        self._position = at - len(_NO_KEY_BYTE.split(before)[-1])
+        return True
 
     def text_entry(self, key: str) -> Entry:
         while not (blank := _BLANK_LINE.search(self._data, self._position)) and self._read_more():
@@ -91,7 +110,13 @@ class _Archive:
             lines = self._data[self._position + 1 : blank.start() + 1]
         else:
             lines = (self._data[self._position :].rstrip() + b"\n")[1:]
-        fst, spellings = parse_text_fst(self._path, key, Block(lines, self._line + 1))
+        try:
+            fst, spellings = parse_text_fst(self._path, key, Block(lines, self._line + 1))
+        except InputError as error:
+            if not blank or _KEY_LINE.search(lines):  # A later utterance may be lost with it.
+                raise
+            self._pass_text(blank.end())
+            return Entry(key, error, None)
         if not blank and _looks_cut(fst):
             raise InputError(
                 f"{self._path}, utterance {key}: the file is truncated. Copy or make it again, "

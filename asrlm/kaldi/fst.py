@@ -11,6 +11,7 @@ from asrlm.kernels import inner, kernel
 
 MAGIC = struct.pack("<i", 0x7EB2FDD6)
 FINAL = -1
+CORRUPT = "the lattice is corrupt. Copy or make the file again."
 
 _ARC_TYPES = {True: b"compactlattice44", False: b"lattice4"}
 
@@ -60,7 +61,7 @@ def parse_fst(data: bytes, position: int, where: str) -> tuple[Fst, int] | None:
     if body > len(data):
         return None
     _, flags, _, start, states, _ = HEADER.unpack_from(data, body - HEADER.size)
-    damaged = f"{where}: the lattice is corrupt. Copy or make the file again."
+    damaged = f"{where}: {CORRUPT}"
     require(-1 <= start < max(states, 0) < 2**31 and not flags & SYMBOL_TABLE_FLAGS, damaged)
 
     rest = np.frombuffer(data, np.uint8, offset=body)

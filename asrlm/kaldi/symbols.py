@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from asrlm.errors import InputError, require
-from asrlm.files import PathLike, read_fields
+from asrlm.files import PathLike, is_count, read_fields
 
 _REMEDY = "Pass the words.txt of the graph that made these lattices."
 
@@ -40,7 +40,7 @@ class SymbolTable:
 def read_symbols(path: PathLike) -> SymbolTable:
     word_of: dict[int, str] = {}
     for line, fields in read_fields(path):
-        if len(fields) != 2 or not fields[1].isdecimal():
+        if len(fields) != 2 or not is_count(fields[1]):
             raise InputError(f"{path}, line {line}: expected a word and its id.\n{_REMEDY}")
         if word_of.setdefault(int(fields[1]), fields[0]) != fields[0]:
             raise InputError(f"{path}, line {line}: id {fields[1]} already has another word.")

@@ -83,6 +83,7 @@ class Lattice:
     graph_kind: GraphKind = "path"
     is_list: bool = False
     joiner: Joiner | None = None  # Where the words are marked subwords, to be joined in results.
+    fault: str | None = None  # Why it could not be read, and has no path.
 
     def spell(self, word_ids: Ints) -> tuple[str, ...]:
         """The real words among ``word_ids``."""

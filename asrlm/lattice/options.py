@@ -1,13 +1,11 @@
 """The options of reading lattices and of writing results."""
 
-import math
-import re
 from dataclasses import dataclass
-from os import PathLike as OsPath
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from asrlm.errors import require
+from asrlm.files import PathLike, plain_name
 
 Decoder = Literal["best", "mbr"]
 Format = Literal["text", "ctm", "json", "nbest", "slf", "kaldi", "kaldi-text"]
@@ -20,12 +18,23 @@ _FORMAT_OF_ENDING: dict[str, Format] = {
     ".slf": "slf",
 }
 
+# A lower score stands for a probability of 0, and a higher one is a fault. Sums then stay exact.
+MAX_SCORE = 1e12
+MAX_FACTOR = 1e6
+SCALE_LIMITS = "the LM scale must be from 1e-6 to 1e6, and the word penalty within 1e6 of 0."
+
 
 class Scales(NamedTuple):
     """Kaldi's LMWT and WIP."""
 
     lm_scale: float = 10.0
     word_penalty: float = 0.0
+
+    @property
+    def are_usable(self) -> bool:
+        return (
+            1 / MAX_FACTOR <= self.lm_scale <= MAX_FACTOR and abs(self.word_penalty) <= MAX_FACTOR
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,9 +63,8 @@ class ScaledInputOptions(InputOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        numbers = self.lm_scale or 0, self.word_penalty or 0
-        require(all(map(math.isfinite, numbers)), "the scale and the penalty must be finite.")
         require(self.lm_scale is None or self.lm_scale > 0, "--lm-scale must be above 0.")
+        require(Scales(self.lm_scale or 1, self.word_penalty or 0).are_usable, SCALE_LIMITS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,9 +79,8 @@ class OutputOptions:
     def __post_init__(self) -> None:
         require(0 < self.nbest < 2**31, "--nbest must be above 0.")
 
-    def format_for(self, path: str | OsPath[str] | None, default: Format = "text") -> Format:
-        ending = Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", str(path))).suffix
-        chosen = self.to or _FORMAT_OF_ENDING.get(ending, default)
+    def format_for(self, path: PathLike | None, default: Format = "text") -> Format:
+        chosen = self.to or _FORMAT_OF_ENDING.get(plain_name(path).suffix, default)
         require(
             not self.segments or chosen in ("ctm", "json"), "--segments needs --to ctm or json."
         )

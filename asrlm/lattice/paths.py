@@ -36,7 +36,10 @@ def best_path(arcs: Arcs, score: Floats) -> Ints:
 def arcs_within(arcs: Arcs, score: Floats, beam: float) -> Ints:
     """The arcs whose best path is within ``beam`` of the best of all."""
     to_end = best_score_to_end(arcs, score)
-    floor = to_end[0] - beam - 1e-6
+    largest = 0.0
+    for own in score:
+        largest = max(largest, abs(own))
+    floor = to_end[0] - beam - 1e-6 - 1e-12 * min(largest, 1e30)  # Allows for rounding.
     from_start = np.full(len(to_end), -np.inf)
     from_start[0] = 0
     kept, count = np.empty(len(score), np.int32), 0

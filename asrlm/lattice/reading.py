@@ -1,15 +1,17 @@
 """Reading lattices and lists from files, folders and pipes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from asrlm.errors import examples, require
+from asrlm.errors import InputError, examples, require
 from asrlm.files import Opened, PathLike, open_file, read_fields
 from asrlm.kaldi.specifiers import open_pipe, parse_specifier
 from asrlm.kaldi.symbols import read_symbols
+from asrlm.lattice.faults import damaged, raising, reporting
 from asrlm.lattice.formats.detection import read_any
+from asrlm.lattice.formats.names import holds_one_utterance, key_of_file
 from asrlm.lattice.formats.nbest.folders import read_list_folder
 from asrlm.lattice.lattice import Lattice
 
@@ -23,32 +25,43 @@ def read_lattices(
     frame_shift: float | None = None,
     nbest_size: int | None = None,
     run_pipes: bool = False,
+    on_fault: Callable[[str], None] | None = None,
 ) -> Iterator[Lattice]:
     """Every lattice or n-best list in ``paths``, in order. Lattices are read as they are needed.
 
     A path is a file, a folder, ``-`` for standard input, or one of Kaldi's specifiers, whose
     commands are run only with ``run_pipes``. The other arguments are those of ``InputOptions``.
+
+    A damaged lattice raises ``InputError``. Given ``on_fault``, that gets the message instead, and
+    the lattice comes with no path. It also hears of repeated ids.
     """
     require(bool(paths), "name the lattices: files, folders, or - for standard input.")
     symbols = read_symbols(words) if words else None
 
-    def from_file(file: Opened, kind: str) -> Iterator[Lattice]:
-        shift = frame_shift or _frame_shift_of(Path(file))
-        return _at_least_one(read_any(file, kind, symbols, shift, nbest_size), file)
+    def from_file(path: PathLike, kind: str) -> Iterator[Lattice]:
+        try:
+            file = path if isinstance(path, Opened) else open_file(path)
+            shift = frame_shift or _frame_shift_of(Path(file))
+            return _at_least_one(read_any(file, kind, symbols, shift, nbest_size), file)
+        except InputError as error:
+            if not holds_one_utterance(path):  # Nothing tells which utterances would be lost.
+                raise
+            return iter([damaged(key_of_file(path), error)])
 
     def from_path(path: PathLike) -> Iterator[Lattice]:
         """Checks what it can at once, and reads later."""
         kind, name = specifier = parse_specifier(path)
         if specifier.is_pipe:
             require(run_pipes, f"{path} is a command. Pass run_pipes=True to have it run.")
-            files = map(open_pipe, [name])
+            files: Iterable[PathLike] = map(open_pipe, [name])
         elif Path(name).is_dir() and (lists := read_list_folder(Path(name))):
             return _at_least_one(lists, name)
         else:
-            files = map(open_file, _files_in(Path(name)))
+            files = _files_in(Path(name))
         return (lattice for file in files for lattice in from_file(file, kind))
 
-    return (lattice for stream in list(map(from_path, paths)) for lattice in stream)
+    lattices = chain.from_iterable(list(map(from_path, paths)))
+    return reporting(lattices, on_fault) if on_fault else raising(lattices)
 
 
 def _at_least_one(lattices: Iterator[Lattice], source: PathLike) -> Iterator[Lattice]:

@@ -15,6 +15,7 @@ Smoothing = Literal[
     "lidstone",
     "stupid-backoff",
 ]
+MAX_ORDER = 1000
 _DEFAULT_ORDER = 4
 
 
@@ -56,7 +57,7 @@ class NgramOptions(Size):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.longest >= 1, "--order must be at least 1.")
+        require(1 <= self.longest <= MAX_ORDER, f"--order must be from 1 to {MAX_ORDER}.")
         require(len(self.prune) <= self.longest, "--prune takes at most one number for each order.")
         require(
             [0, *self.prune] == sorted([0, *self.prune]),
@@ -72,7 +73,7 @@ class NgramOptions(Size):
 
     @property
     def longest(self) -> int:
-        return self.order if self.order is not None else 2**31 if self.grow else _DEFAULT_ORDER
+        return self.order if self.order is not None else MAX_ORDER if self.grow else _DEFAULT_ORDER
 
     def cutoff(self, order: int) -> int:
         return self.prune[min(order, len(self.prune)) - 1] if self.prune else 0

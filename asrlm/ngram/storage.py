@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from asrlm.errors import InputError, require
-from asrlm.files import PathLike, starts_with
+from asrlm.files import COMPRESSED, PathLike, starts_with
 from asrlm.kaldi.fst import MAGIC as FST_MAGIC
 from asrlm.ngram.arpa.reader import read_arpa
 from asrlm.ngram.arpa.writer import write_arpa
@@ -13,7 +13,7 @@ from asrlm.ngram.model import NgramModel
 
 KENLM_MAGIC = b"mmap lm http://kheafield.com/code"
 BINARY_SUFFIX = ".bin"
-_ARPA_SUFFIXES = {".arpa", ".lm", ".gz", ".bz2", ".xz", ".zst"}
+_ARPA_SUFFIXES = {".arpa", ".lm", *COMPRESSED}
 
 
 def read_ngram(path: PathLike, words: PathLike | None = None) -> NgramModel:

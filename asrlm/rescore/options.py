@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from asrlm.errors import require
 from asrlm.files import HUB, PathLike
-from asrlm.lattice.options import Decoder, ScaledInputOptions, Scales
+from asrlm.lattice.options import MAX_FACTOR, Decoder, ScaledInputOptions, Scales
 from asrlm.parallel import Device
 from asrlm.rnnlm.description import direction_of
 from asrlm.text.marks import NOISES
@@ -67,7 +67,9 @@ class RescoreOptions(ScaledInputOptions):
         )
         super().__post_init__()
         weights = *self.weight, self.boost_weight
-        require(all(map(math.isfinite, weights)), "each weight must be finite.")
+        require(
+            all(abs(own) <= MAX_FACTOR for own in weights), "each weight must be within 1e6 of 0."
+        )
         require(
             min(self._shares, default=0) >= 0 and sum(self._shares) <= 1 + ROUNDING,
             "with --mix linear, the weights are shares: at least 0, and at most 1 together.",

@@ -12,13 +12,16 @@ import numpy as np
 from asrlm.arrays import Bytes, Ints
 from asrlm.errors import InputError, require
 from asrlm.files import Block, PathLike, check_no_nul, read_blocks
+from asrlm.kaldi.fst import MAGIC as FST_MAGIC
 from asrlm.kernels import kernel
 from asrlm.parallel import ordered_map
 from asrlm.scanning import NEWLINE, Spans, as_array, decode_spans, intern, is_space
+from asrlm.text.utterance_ids import without_ids
 from asrlm.text.vocabulary import BOS, EOS, SPECIAL_WORDS, UNK, UPPER_CASE_UNK, Vocabulary, respell
 
 MAX_TOKENS = 2**31 - 1
 _ALIASES = {UPPER_CASE_UNK: UNK, "": EOS}  # A line's end is an empty word.
+_BINARY_MODELS = (b"asrlm ngram\0", b"mmap lm http", FST_MAGIC)
 _ARPA_HEADER = re.compile(rb"\\data\\\s+ngram\s+1\s*=")
 
 
@@ -124,7 +127,7 @@ class TokenReader:
         require(bool(paths), "name the text: files, or - for standard input.")
         for path in paths:
             found = False
-            blocks = read_blocks(path, block_bytes)
+            blocks = without_ids(read_blocks(path, block_bytes), path)
             for local_ids, words in ordered_map(partial(_tokenise, path), blocks):
                 if len(tokens := _mark_sentences(local_ids, self.number(words))):
                     found = True
@@ -142,6 +145,8 @@ def _tokenise(path: PathLike, block: Block) -> tuple[Ints, list[str]]:
     """The block's tokens as indices into a list of its distinct words."""
     if block.first_line == 1 and _ARPA_HEADER.search(block.data, 0, 1 << 14):
         raise InputError(f"{path} is an ARPA model, not text. Give text with a sentence a line.")
+    if block.first_line == 1 and block.data.startswith(_BINARY_MODELS):
+        raise InputError(f"{path} is a binary model, not text. Give text with a sentence a line.")
     check_no_nul(path, block)
     data = as_array(block.data)
     interned = intern(Spans(data, *_split_words(data)))

@@ -18,18 +18,18 @@ from asrlm.text.corpus import Corpus
 
 HISTORY = 15
 DESCRIPTION, _WEIGHTS, _ENCODER = "selector.json", "selector.safetensors", "encoder"
-_VERSION, _CELLS, _DROPOUT = 1, 64, 0.3
+_VERSION, _DROPOUT = 1, 0.3
 
 
 class Predictor(nn.Module):
     """It starts as a weighted mean of the history, to which the LSTM learns a correction."""
 
-    def __init__(self, centre: Tensor, whitening: Tensor) -> None:
+    def __init__(self, centre: Tensor, whitening: Tensor, cells: int = 64) -> None:
         super().__init__()
         self.centre, self.whitening = nn.Buffer(centre), nn.Buffer(whitening)
-        self.lstm = nn.LSTM(whitening.shape[1], _CELLS, batch_first=True, bidirectional=True)
-        self.correction = nn.Linear(2 * _CELLS, whitening.shape[1], bias=False)
-        self.attention = nn.Linear(2 * _CELLS, 1, bias=False)
+        self.lstm = nn.LSTM(whitening.shape[1], cells, batch_first=True, bidirectional=True)
+        self.correction = nn.Linear(2 * cells, whitening.shape[1], bias=False)
+        self.attention = nn.Linear(2 * cells, 1, bias=False)
         self.recency = nn.Parameter(-torch.arange(HISTORY, 0, -1).log())
         nn.init.zeros_(self.correction.weight), nn.init.zeros_(self.attention.weight)
 
@@ -89,7 +89,8 @@ def load_selector(folder: PathLike) -> Selector:
         require(version <= _VERSION, f"{folder} was written by a newer asrlm. Upgrade to open it.")
         weights = safetensors.torch.load_file(folder / _WEIGHTS)
         shape = encoder.network.lstm.hidden_size, weights["whitening"].shape[1]
-        predictor = Predictor(torch.empty(shape[0]), torch.empty(shape))
+        cells = weights["lstm.weight_hh_l0"].shape[1]
+        predictor = Predictor(torch.empty(shape[0]), torch.empty(shape), cells)
         predictor.load_state_dict(weights)
     except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError):
         raise InputError(f"{folder} is damaged. Copy the whole folder again.") from None

@@ -8,15 +8,17 @@ import numpy as np
 
 from asrlm.arrays import Floats, Ints, Records
 from asrlm.errors import InputError, require
-from asrlm.files import PathLike
+from asrlm.files import PathLike, is_count
 from asrlm.kaldi.archive import Entry
 from asrlm.kaldi.fst import FINAL, ROW, Fst, encode_fst
 from asrlm.kaldi.fst_text import format_text_fst
 from asrlm.kaldi.symbols import SymbolTable
 from asrlm.kaldi.transcripts import as_field
 from asrlm.kernels import kernel
+from asrlm.lattice.faults import damaged
 from asrlm.lattice.formats.frames import word_frames
 from asrlm.lattice.lattice import END, Alignments, Arcs, Lattice, number_words
+from asrlm.lattice.options import MAX_SCORE
 from asrlm.lattice.sorting import CYCLE, sort_and_trim
 
 _NO_FAULT, _NOT_A_NUMBER, _CYCLE = range(3)
@@ -46,15 +48,26 @@ def _lattices(
     has_words = False
     for key, fst, spellings in entries:
         where = f"{path}, utterance {key}"
+        if isinstance(fst, InputError):
+            yield damaged(key, fst)
+            continue
         if spellings is None:
-            ids, labels = _number_labels(fst.rows)
-            spellings = _look_up(ids.tolist(), symbols, where)
+            numbered, labels = _number_labels(fst.rows)
+            ids = numbered.tolist()
         else:
             labels = fst.rows["label"].copy()
-            has_words = has_words or not all(map(str.isdecimal, spellings[1:]))
-            if not has_words:
-                spellings = _look_up([0, *map(int, spellings[1:])], symbols, where)
-        yield _from_fst(key, fst, labels, spellings, where)
+            has_words = has_words or not all(map(is_count, spellings[1:]))
+            ids = [] if has_words else [0, *map(int, spellings[1:])]
+        require(
+            symbols or not any(ids),
+            f"{where}: the lattice holds word ids. Name their table with --words.",
+        )
+        try:
+            if ids:
+                spellings = symbols.words(ids, where) if symbols else [""] * len(ids)
+            yield _from_fst(key, fst, labels, spellings or [], where)
+        except InputError as error:
+            yield damaged(key, error)
 
 
 @kernel
@@ -76,16 +89,10 @@ def _number_labels(rows: Records) -> tuple[Ints, Ints]:
     return ids[:count], labels
 
 
-def _look_up(ids: list[int], symbols: SymbolTable | None, where: str) -> list[str]:
-    if symbols is None and any(ids):
-        raise InputError(f"{where}: the lattice holds word ids. Name their table with --words.")
-    return symbols.words(ids, where) if symbols else [""] * len(ids)
-
-
 def _from_fst(key: str, fst: Fst, labels: Ints, spellings: Sequence[str], where: str) -> Lattice:
     words, word_of_label = number_words(spellings)
     fault, arcs, costs, spans = _convert(fst.rows, fst.start, labels, word_of_label)
-    require(fault != _NOT_A_NUMBER, f"{where}: a cost is NaN or -Infinity. Decode it again.")
+    require(fault != _NOT_A_NUMBER, f"{where}: a cost is NaN, or below -1e12. Decode it again.")
     require(fault != _CYCLE, f"{where}: {CYCLE}")
     return Lattice(key, words, arcs, *costs, Alignments(fst.transition_ids, *spans))
 
@@ -98,9 +105,9 @@ def _convert(
     source, target, row_of = np.empty((3, len(rows)), np.int32)
     fault, count, end = _NO_FAULT, 0, max(start, 0) + 1
     for index, row in enumerate(rows):
-        if not (row["graph"] > -np.inf and row["acoustic"] > -np.inf):
+        if not (row["graph"] >= -MAX_SCORE and row["acoustic"] >= -MAX_SCORE):
             fault = _NOT_A_NUMBER
-        elif start >= 0 and max(row["graph"], row["acoustic"]) < np.inf:
+        elif start >= 0 and max(row["graph"], row["acoustic"]) <= MAX_SCORE:
             source[count], target[count], row_of[count] = row["source"], row["target"], index
             count, end = count + 1, max(end, row["source"] + 1, row["target"] + 1)
     for arc in range(count):

@@ -1,18 +1,22 @@
 """Utterance ids for formats that keep an utterance in each file."""
 
 import re
-from pathlib import Path
 from urllib.parse import quote
 
-from asrlm.files import PathLike
+from asrlm.files import PathLike, plain_name
 from asrlm.kaldi.transcripts import as_field
 
 # Ids may have dots of their own, so only the usual endings are removed.
-_ENDINGS = re.compile(r"(\.(slf|lat|htk|lattice|nbest|score|txt))?(\.(gz|bz2|xz|zst))?$", re.I)
+_ENDINGS = (".slf", ".lat", ".htk", ".lattice", ".nbest", ".score", ".txt")
 
 
 def key_of_file(path: PathLike) -> str:
-    return as_field(_ENDINGS.sub("", Path(path).name)) or "-"
+    name = plain_name(path)
+    return as_field(name.stem if name.suffix.lower() in _ENDINGS else name.name) or "-"
+
+
+def holds_one_utterance(path: PathLike) -> bool:
+    return plain_name(path).suffix.lower() in (".slf", ".lat", ".htk", ".lattice", ".score")
 
 
 def file_of_key(key: str, ending: str) -> str:

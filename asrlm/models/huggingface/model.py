@@ -16,7 +16,7 @@ from asrlm.rnnlm.options import Direction
 from asrlm.text.vocabulary import BOS, EOS, UNK
 
 _MOST_WINDOW = 2048
-_MOST_CONTEXT = 128  # Tokens of earlier sentences. Past that, the later half is read afresh.
+_MOST_CONTEXT = 256  # Tokens of earlier sentences. Past that, the later half is read afresh.
 _NODES_IN_MEMORY = 2048
 _TYPICAL_WORD_SCORE = -5.5
 

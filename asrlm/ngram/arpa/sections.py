@@ -6,10 +6,11 @@ from itertools import chain
 
 from asrlm.errors import InputError, require
 from asrlm.files import Block, PathLike, read_blocks
+from asrlm.ngram.options import MAX_ORDER
 
 _HEADER = re.compile(rb"^[ \t]*\\data\\((?:\s+ngram\s+\d+\s*=\s*\d+)+)", re.MULTILINE)
 _LOOKALIKE = re.compile(rb"^(iARPA|qARPA|\\interpolated)\b", re.MULTILINE)
-_MARKER = re.compile(rb"\\(?:(\d+)-grams:|end\\)[ \t\r]*\n")
+_MARKER = re.compile(rb"\\(?:(\d{1,9})-grams:|end\\)[ \t\r]*\n")
 
 
 def read_sections(path: PathLike) -> tuple[list[int], Iterator[tuple[int, Block]]]:
@@ -27,7 +28,8 @@ def read_sections(path: PathLike) -> tuple[list[int], Iterator[tuple[int, Block]
             f"{path} is not an ARPA file: it has no \\data\\ header in UTF-8. "
             "A binary model cannot be piped or compressed. Text needs `asrlm ngram train` first."
         )
-    sizes = [int(size) for size in re.findall(rb"=\s*(\d+)", header[1])]
+    sizes = [int(size[:18]) for size in re.findall(rb"=\s*(\d+)", header[1])]
+    require(len(sizes) <= MAX_ORDER, f"{path} passes the limit of order {MAX_ORDER}.")
     require(sum(sizes) < 2**31, f"{path} passes the limit of 2 billion n-grams.")
     body = Block(first.data[header.end() :], first.line_at(header.end()))
     return sizes, _split(path, chain([body], blocks), len(sizes))

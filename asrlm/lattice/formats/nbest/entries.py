@@ -1,6 +1,5 @@
 """What every layout is read into."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 from asrlm.arrays import offsets
 from asrlm.errors import InputError
 from asrlm.lattice.lattice import END, Arcs, Lattice, no_alignments, number_words
-from asrlm.lattice.options import Scales
+from asrlm.lattice.options import MAX_SCORE, Scales
 from asrlm.lattice.paths import chains
 
 # End-to-end recognisers' scores are log-probabilities, which already hold a language model.
@@ -24,10 +23,14 @@ class Entry(NamedTuple):
     acoustic: float
     lm: float | None = None
 
+    @property
+    def is_possible(self) -> bool:
+        return abs(self.acoustic) <= MAX_SCORE and abs(self.lm or 0) <= MAX_SCORE
+
 
 def parse_score(field: object, where: str) -> float:
     try:
-        if isinstance(field, str | int | float) and (score := float(field)) != math.inf:
+        if isinstance(field, str | int | float) and not (score := float(field)) > MAX_SCORE:
             return score
     except (ValueError, OverflowError):
         pass
@@ -46,7 +49,7 @@ def as_lattice(key: str, entries: Sequence[Entry], scales: Scales | None = None)
     """Hypotheses whose score is NaN or -inf are left out, unless all are: then they tie."""
     has_lm = any(entry.lm is not None for entry in entries)
     ranked = sorted(entries, key=lambda entry: entry.rank)
-    usable = [entry for entry in ranked if math.isfinite(entry.acoustic + (entry.lm or 0))]
+    usable = [entry for entry in ranked if entry.is_possible]
     usable = usable or [Entry(entry.rank, entry.text, 0) for entry in ranked]
     # An empty hypothesis is one epsilon, and each ends in a place for `END`.
     paths = [[*(entry.text.encode().split() or [b""]), b""] for entry in usable]

@@ -1,7 +1,6 @@
 """Lists in JSON: a line for each utterance or hypothesis, or mlm-scoring's one object."""
 
 import json
-import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +9,7 @@ from asrlm.errors import InputError, require
 from asrlm.files import PathLike, not_utf8, read_chunks
 from asrlm.lattice.formats.nbest.entries import Entry, as_lattice, parse_score
 from asrlm.lattice.lattice import Lattice
-from asrlm.lattice.options import Scales
+from asrlm.lattice.options import SCALE_LIMITS, Scales
 
 _BETWEEN = re.compile(r"\s*")
 _MLM_RANK = re.compile(r"hyp_(\d{1,9})")
@@ -32,7 +31,7 @@ def read_json_lists(path: PathLike) -> Iterator[Lattice]:
         own += [_entry(rank, entry, where) for rank, entry in enumerate(listed, len(own))]
         if "lm_scale" in record:
             given = Scales(*(parse_score(record.get(name, 0), where) for name in Scales._fields))
-            require(given.lm_scale > 0 and math.isfinite(sum(given)), f"{where}: wrong scales.")
+            require(given.are_usable, f"{where}: {SCALE_LIMITS}")
             scales[key] = given
     return (as_lattice(key, own, scales.get(key)) for key, own in lists.items())
 

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, pairwise
 
 from asrlm.errors import InputError, require
-from asrlm.files import PathLike, read_fields
+from asrlm.files import PathLike, is_count, read_fields
 from asrlm.lattice.formats.names import key_of_file
 from asrlm.lattice.formats.nbest.entries import Entry, as_lattice, grouped, parse_score
 from asrlm.lattice.lattice import Lattice
@@ -52,7 +52,7 @@ def find_table_reader(path: PathLike, lines: list[str]) -> Reader | None:
 def split_rank(key: str, where: str) -> tuple[str, int]:
     """Kaldi's ``utterance-rank``."""
     utterance, _, rank = key.rpartition("-")
-    require(utterance and rank.isdecimal(), f"{where}: expected `utterance-rank`, not '{key}'.")
+    require(utterance and is_count(rank), f"{where}: expected `utterance-rank`, not '{key}'.")
     return utterance, int(rank)
 
 
@@ -61,7 +61,7 @@ def _read_plain(path: PathLike, _: int | None, scores: int = 1) -> Iterator[Latt
     for line, fields in read_fields(path):
         if not entries and (fields[0][0] == "#" or _COLUMN_NAMES.fullmatch(" ".join(fields))):
             continue
-        if len(fields) < 2 + scores or not fields[1].isdecimal():
+        if len(fields) < 2 + scores or not is_count(fields[1]):
             raise InputError(
                 f"{path}, line {line}: expected `utterance rank {'score ' * scores}words`."
             )
