@@ -97,6 +97,7 @@ def samples(tmp_path_factory):
     (folder / "words.txt").write_bytes(words)
     (folder / "scp").write_text(f"{keys[0]} kaldi.in:{len(keys[0]) + 1}\n")
     (folder / "segments").write_text("".join(f"{key} talk 1.5 2.5\n" for key in keys))
+    (folder / "list.csv").write_text('u,1,-1.5,"a, b"\nu,2,-2,c\n')
     (folder / "srilm").write_text("-10.5 -3.25 2 the cat\n-11 -4 1 a\n")
     (folder / "settings.toml").write_text(
         "weight = [0.5]\nlm-scale = 9.5\nbeam = 4\nmerge-words = 2\n"
@@ -111,6 +112,7 @@ COMMANDS = {
         for to in ("kaldi", "kaldi-text", "slf", "nbest", "json")
     },
     "scp": "lattice nbest scp --words words.txt",
+    "list.csv": "lattice nbest list.csv",
     "srilm": "lattice prune srilm --beam 3",
     "words.txt": "lattice convert kaldi.in --words words.txt --to kaldi",
     "segments": "lattice convert slf.in --segments segments --to json",

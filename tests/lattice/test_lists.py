@@ -1,3 +1,4 @@
+import csv
 import json
 import math
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import asrlm
 from asrlm import InputError, OutputOptions, decode, read_lattices, write_results
 from tests.helpers import saved
 from tests.lattice.graphs import best_totals, lattices, paths_of, read
@@ -134,3 +136,14 @@ def test_the_samples_of_kaldi_and_mlm_scoring(data):
     assert decode(listed).score == pytest.approx(5.75 - 68.25)
     lists = read_lattices(data / "formats/nbest/mlm_scoring_dev_other_3.lm.json")
     assert [len(list(paths_of(own))) for own in lists] == [100] * 3
+
+
+@pytest.mark.parametrize("header", [[], [("id", "rank", "score", "text")]])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
+@pytest.mark.parametrize("delimiter", "\t,;")
+def test_lists_as_spreadsheets_save_them(tmp_path, delimiter, quoting, header):
+    rows = [("u1", 1, -1.5, 'He said, "no"; twice'), ("u1", 2, -2.5, "he"), ("u2", 1, -3, "")]
+    with (tmp_path / "lists").open("w", newline="", encoding="utf-8-sig") as file:
+        csv.writer(file, delimiter=delimiter, quoting=quoting).writerows([*header, *rows])
+    found = map(asrlm.decode, asrlm.read_lattices(tmp_path / "lists"))
+    assert [(best.key, 1, best.score, " ".join(best.words)) for best in found] == [rows[0], rows[2]]

@@ -18,7 +18,7 @@ from asrlm.text.normalize.options import NormalizeOptions
 from asrlm.text.normalize.rules import any_of
 
 _MARK = re.compile(rf"(?<!\S)({any_of(frozenset([*NOISES, '<unk>', '<UNK>']))})(?![^\s.,;:?!])")
-_SENTENCE_MARK = re.compile(r"(?<!\S)</?s>(?!\S)")
+_UNSPOKEN = re.compile(r"(?<!\S)</?s>(?!\S)|\x1b\[[\d;]*m")  # Sentence marks and colour codes.
 PARAGRAPH_END = re.compile(r"\n\s*\n")
 # The splitter would keep a quotation or an aside whole, however many sentences it has.
 _CLOSER = re.compile(r"[\"`)\]}>]|'(?!\w)")
@@ -66,7 +66,7 @@ class Normalizer:
         yield text[start:]
 
     def _paragraph(self, text: str) -> list[str]:
-        text = _SENTENCE_MARK.sub("", text) if "s>" in text else text
+        text = _UNSPOKEN.sub("", text) if "s>" in text or "\x1b" in text else text
         if self._reads_buckwalter:
             parts = _MARK.split(" ".join(text.split()))
             parts[::2] = map(arabic.from_buckwalter, parts[::2])

@@ -10,6 +10,7 @@ from asrlm.errors import InputError, require
 from asrlm.files import PathLike, is_count, read_fields
 from asrlm.lattice.formats.names import key_of_file
 from asrlm.lattice.formats.nbest.entries import Entry, as_lattice, grouped, parse_score
+from asrlm.lattice.formats.nbest.spreadsheets import unquoted
 from asrlm.lattice.lattice import Lattice
 
 Reader = Callable[[PathLike, int | None], Iterator[Lattice]]
@@ -66,7 +67,8 @@ def _read_plain(path: PathLike, _: int | None, scores: int = 1) -> Iterator[Latt
                 f"{path}, line {line}: expected `utterance rank {'score ' * scores}words`."
             )
         numbers = (parse_score(field, f"{path}, line {line}") for field in fields[2 : 2 + scores])
-        entries.append((fields[0], Entry(int(fields[1]), " ".join(fields[2 + scores :]), *numbers)))
+        text = unquoted(" ".join(fields[2 + scores :]))
+        entries.append((fields[0], Entry(int(fields[1]), text, *numbers)))
     require(
         not _look_like_costs(entries),
         f"{path} has scores that rise with the rank, as costs do. Negate them: higher is better.",

@@ -144,12 +144,16 @@ def _short_year(match: Match) -> str:
     return year(match[1])
 
 
-@RULES.on(rf"(?:(\d{{1,6}})[- ]{{1,2}})?(\d{{1,3}})/([1-9]\d{{0,2}}|1000){_TH}?s?(?![\d/])")
+@RULES.on(
+    rf"(?:(\d{{1,6}})[- ]{{1,2}})?(\d{{1,3}})/([1-9]\d{{0,2}}|1000)(?![\d/])(?:{_TH}s?)?"
+    rf"(?: ?(?P<unit>{any_of(tables.UNITS)}){_ENDS})?"
+)
 def _fraction(match: Match) -> str | None:
     whole, above, below = match[1], int(match[2]), int(match[3])
     if below == 1 or (above > below and not whole) or (above, below) in ((9, 11), (50, 50)):
         return None
-    spoken = fraction(above, below)
+    unit = match["unit"] and noun(tables.UNITS[match["unit"]], bool(whole))
+    spoken = f"{fraction(above, below)} {unit or ''}"
     return (
         f"{amount(whole)} and {re.sub('^one ', 'a ' if below < 8 else 'one ', spoken)}"
         if whole

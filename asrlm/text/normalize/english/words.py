@@ -24,7 +24,7 @@ _STREET = re.compile(
     rf"(?i)\b(?:{any_of(frozenset([*tables.STREETS, *tables.STREETS.values()]))})\b"
 )
 _ONSET = "(?:[^aeiouy]|[cpstw]h|[bcfgps]l|[bcdfgptw]r|s[cmnptw]|s[cpt]r|[st]hr|kn|tw)?"
-_CODA = "(?:[lr]?[^aeiouy]|[cgpst]h|ck|ff|ss|[cfnpsx]t|n[cdgk]|m[bp]|s[kp]|[nrt]ch|ght|wn)?s?"
+_CODA = "(?:[lr]?[^aeiouy]|[cgpst]h|ck|ff|nn|ss|[cfnpsx]t|n[cdgk]|m[bp]|s[kp]|[nrt]ch|ght|wn)?s?"
 _PRONOUNCEABLE = re.compile(rf"{_ONSET}[aeiouy]+(?:[^aeiouy]{{1,3}}[aeiouy]+)*{_CODA}")
 _SHOUTED = re.compile(r"[A-Z]{2}")
 
