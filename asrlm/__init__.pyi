@@ -15,9 +15,9 @@ from .evaluate.significance import compare_systems as compare_systems
 from .evaluate.wer import WordErrors as WordErrors
 from .evaluate.wer import as_characters as as_characters
 from .evaluate.wer import word_errors as word_errors
+from .generate.accuracy import Accuracy as Accuracy
+from .generate.accuracy import measure_accuracy as measure_accuracy
 from .generate.options import GenerateOptions as GenerateOptions
-from .generate.prediction import Accuracy as Accuracy
-from .generate.prediction import measure_accuracy as measure_accuracy
 from .generate.prediction import predict as predict
 from .generate.selector.model import load_selector as load_selector
 from .generate.selector.training import measure_selector as measure_selector
@@ -67,13 +67,13 @@ from .rnnlm.presets import PRESETS as PRESETS
 from .rnnlm.presets import rnnlm_options as rnnlm_options
 from .rnnlm.training.run import train_rnnlm as train_rnnlm
 from .text.corpus import Corpus as Corpus
-from .text.corpus import read_corpus as read_corpus
 from .text.lexicon import grapheme_lexicon as grapheme_lexicon
 from .text.lexicon import write_dictionary as write_dictionary
 from .text.normalize.normalizer import normalize as normalize
 from .text.normalize.options import NormalizeOptions as NormalizeOptions
 from .text.normalize.stream import normalize_files as normalize_files
 from .text.options import SubwordOptions as SubwordOptions
+from .text.reading import read_corpus as read_corpus
 from .text.subwords import join_text as join_text
 from .text.subwords import split_text as split_text
 from .text.subwords import train_subwords as train_subwords

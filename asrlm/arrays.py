@@ -1,4 +1,4 @@
-"""Short names for the arrays that cross packages."""
+"""Short names for the arrays that cross packages, and small steps on them."""
 
 from typing import Any
 

@@ -71,6 +71,10 @@ def read_chunks(path: PathLike, size: int) -> Iterator[bytes]:
         ) from None
 
 
+def read_bytes(path: PathLike) -> bytes:
+    return b"".join(read_chunks(path, OPENED_CHUNK_BYTES))
+
+
 def plain_name(path: PathLike | None) -> Path:
     """A file's name without the ending of its compression."""
     name = Path(Path(path or "").name)
@@ -137,6 +141,11 @@ def read_fields(path: PathLike) -> Iterator[tuple[int, list[str]]]:
                     yield number, list(map(bytes.decode, fields))
             except UnicodeDecodeError:
                 raise not_utf8(path, number) from None
+
+
+def fields_of(line: str) -> list[str]:
+    """Only ASCII white space separates."""
+    return list(map(bytes.decode, line.encode(errors="replace").split()))
 
 
 def is_count(field: str) -> bool:

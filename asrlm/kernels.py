@@ -1,4 +1,4 @@
-"""Compiling the numerical loops with Numba."""
+"""Compiling the numerical loops with Numba, and the steps that many of them share."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -7,7 +7,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from asrlm.errors import InputError
-from asrlm.files import HUB, PathLike, read_chunks
+from asrlm.files import HUB, PathLike, read_bytes
 
 _TOML_TYPES: dict[type, tuple[type, ...]] = {Path: (str,), float: (float, int)}
 _TYPE_NAMES = {
@@ -22,7 +22,7 @@ _TYPE_NAMES = {
 def read_table(path: PathLike, types: Mapping[str, Any]) -> dict[str, Any]:
     """The file's settings by field name, each checked against its type hint in ``types``."""
     try:
-        table = tomllib.loads(b"".join(read_chunks(path, 1 << 16)).decode())
+        table = tomllib.loads(read_bytes(path).decode())
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}.") from None
     settings = {}

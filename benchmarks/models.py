@@ -30,6 +30,7 @@ SYSTEMS = (
     "4-gram+laptop+backward",
     "4-gram+laptop+both",
     "4-gram+laptop+gpt2",
+    "4-gram+laptop+backward+both+context",
     "4-gram+laptop+backward+both+smollm2+context",
 )
 RARE_COUNT, DISTRACTORS = 20, 1000

@@ -17,10 +17,10 @@ from torch.nn import functional
 from asrlm import PRESETS, RnnlmOptions, read_corpus
 from asrlm.rnnlm.training.batches import Batches, Place
 from asrlm.rnnlm.training.learner import Learner
-from asrlm.rnnlm.training.mixture import Mixture
 from asrlm.rnnlm.training.preparation import Start, prepare
 from asrlm.rnnlm.training.schedule import Schedule
 from asrlm.rnnlm.training.team import Team, join_team
+from asrlm.rnnlm.training.texts import Texts
 from asrlm.rnnlm.training.trainer import Trainer
 from benchmarks.timing import ASRLM, print_table, processor, run, side_by_side
 from benchmarks.workspace import DATA, Workspace
@@ -100,7 +100,7 @@ def in_turns(*rounds: Iterator[tuple[float, float]]) -> list[tuple[int, list[flo
 @app.command
 def stock(steps: int = 40) -> None:
     """`aalto-word` with `class-unigram` on PTB, in rounds of that many steps."""
-    text, options = Mixture([read_corpus(PTB)]), AALTO_UNIGRAM
+    text, options = Texts([read_corpus(PTB)]), AALTO_UNIGRAM
     start = prepare(text, options)
     with join_team("auto") as team:
         print(torch.cuda.get_device_name() if team.device.type == "cuda" else processor())
@@ -117,7 +117,7 @@ def stock(steps: int = 40) -> None:
 @app.command
 def vocabulary(steps: int = 20, workspace: Work = WORKSPACE) -> None:
     """The cost of 100,000 words against 10,000, on `lm-train`."""
-    text, rows = Mixture([read_corpus(workspace.text())]), []
+    text, rows = Texts([read_corpus(workspace.text())]), []
     named = {"aalto-word, class-unigram": AALTO_UNIGRAM} | {
         name: PRESETS[name] for name in ("aalto-word", "laptop")
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Train a Kneser-Ney model as DIR/lm.arpa.gz.
+# Train an n-gram as DIR/lm.arpa.gz.
 # Usage: train_ngram.sh TEXT DIR [options of `asrlm ngram train`]
 
 source "$(dirname "$0")/common.sh"

@@ -5,7 +5,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from asrlm.classes.options import ClusterOptions
-from asrlm.cli.common import Output, Texts, Threads, protect_inputs
+from asrlm.cli.common import Output, Texts, Threads
+from asrlm.cli.inputs import protect_inputs
 from asrlm.parallel import use_threads
 
 

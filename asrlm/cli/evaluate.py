@@ -1,6 +1,8 @@
 """The commands that measure."""
 
 import json
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,8 +18,8 @@ from asrlm.cli.common import (
     Shares,
     Texts,
     Threads,
-    protect_inputs,
 )
+from asrlm.cli.inputs import protect_inputs
 from asrlm.errors import require
 from asrlm.parallel import use_threads
 from asrlm.progress import say
@@ -72,9 +74,12 @@ def ppl(
     hits: list[Accuracy | None] = [None] * len(rows)
     if accuracy:
         from asrlm import measure_accuracy
+        from asrlm.generate.voices import has_whole_units
 
         parts = [*(([model], ()) for model in models), (models, weight)][: len(rows)]
-        hits = [measure_accuracy(corpus, *part, context=context) for part in parts]
+        for row, (own, shares) in enumerate(parts):
+            if len(own) == 1 or all(map(has_whole_units, own)):
+                hits[row] = measure_accuracy(corpus, own, shares, context=context)
     pairs = list(zip(rows, hits, strict=True))
     if as_json:
         fields = [result.as_dict() | (asdict(own) if own else {}) for (_, result), own in pairs]
@@ -107,25 +112,33 @@ def score(
         Write a row for each word: the line's number, the score, 1 for an OOV, and the word.
     """
     from asrlm import load_model, score_sentences
-    from asrlm.files import read_lines, write_text
+    from asrlm.files import fields_of, read_lines, write_text
 
     use_threads(threads)
     protect_inputs(output, *text, *lm)
     ids: list[str] = []
 
     def without_id(line: str) -> str:
-        key, rest = [*line.encode().split(maxsplit=1), b"", b""][:2]
-        ids.append(key.decode())
-        return rest.decode()
+        key, *words = fields_of(line)
+        ids.append(key)
+        return " ".join(words)
 
     lines = (line for path in text for line in read_lines(path))
-    sentences = map(without_id, filter(str.strip, lines)) if keep_ids else lines
+    sentences = map(without_id, filter(fields_of, lines)) if keep_ids else lines
     models = [load_model(path, device) for path in lm]
-    scores = enumerate(score_sentences(sentences, models, weight, context=context))
-    keyed = ((ids[place] if keep_ids else str(place + 1), own) for place, own in scores)
-    write_text(
-        ((own.as_json if as_json else own.as_tsv)(key, per_word) for key, own in keyed), output
-    )
+    known: Counter[bool] = Counter()
+
+    def rows() -> Iterator[str]:
+        for place, own in enumerate(score_sentences(sentences, models, weight, context=context)):
+            known.update(own.known[:-1])
+            key = ids[place] if keep_ids else str(place + 1)
+            yield (own.as_json if as_json else own.as_tsv)(key, per_word)
+
+    write_text(rows(), output)
+    if models[0].direction == "both":
+        say("these are pseudo-log-probabilities, of each word given all the others")
+    if known[False] > known[True]:
+        say(f"the model lacks most of these words. {_MISMATCH}")
 
 
 def wer(
@@ -157,7 +170,7 @@ def wer(
         A second system's hypotheses, to test the difference by a paired bootstrap.
     """
     from asrlm import aligned_errors, as_characters, compare_systems, read_transcripts, word_errors
-    from asrlm.evaluate.wer import check_match
+    from asrlm.evaluate.matching import check_match
     from asrlm.files import write_text
 
     system_paths = [hypothesis, *filter(None, [compare])]

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import DeviceOption, Models, Output, Shares, Threads, protect_inputs
+from asrlm.cli.common import DeviceOption, Models, Output, RequiredOutput, Shares, Threads
+from asrlm.cli.inputs import protect_inputs
 from asrlm.generate.options import GenerateOptions
 from asrlm.parallel import use_threads
 from asrlm.progress import say
@@ -47,13 +48,14 @@ def predict(
     count: int = 10,
     device: DeviceOption = "auto",
     output: Output = None,
+    threads: Threads = None,
 ) -> None:
     """Write the likeliest next words, each with its probability.
 
     Parameters
     ----------
     text
-        A sentence's start. For a bidirectional model, a sentence with `_` for one word.
+        A sentence's start, in quotes. For a bidirectional model, a sentence with `_` for one word.
     count
         Number of words.
     """
@@ -62,6 +64,7 @@ def predict(
     import asrlm
     from asrlm.files import write_text
 
+    use_threads(threads)
     protect_inputs(output, *lm)
     ranking = asrlm.predict(text, [asrlm.load_model(path, device) for path in lm], count, weight)
     write_text((f"{word}\t{math.exp(score):.4g}" for word, score in ranking), output)
@@ -73,7 +76,7 @@ def selector(
     *,
     dev: Annotated[list[Path], Parameter(consume_multiple=True)],
     lm: Path,
-    output: Annotated[Path, Parameter(name=("--output", "-o"))],
+    output: RequiredOutput,
     overwrite: bool = False,
     threads: Threads = None,
 ) -> None:

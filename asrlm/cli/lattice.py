@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
-from asrlm.cli.common import Lattices, Output, Threads, protect_inputs, read_input
+from asrlm.cli.common import Lattices, Output, RequiredOutput, Threads
+from asrlm.cli.inputs import protect_inputs, read_input
 from asrlm.errors import InputError, require
 from asrlm.lattice.options import (
     Decoder,
@@ -97,7 +98,7 @@ def prune(
     beam
         How far a path may be behind the best, in units of the LM score, as in Kaldi.
     to
-        The format to write. By default `kaldi-text` for Kaldi's lattices, and otherwise `slf`.
+        The format to write. By default `kaldi-text`, or `slf` where only that keeps everything.
     """
     from asrlm import prune_lattice, write_results
 
@@ -121,7 +122,7 @@ def oracle(
 ) -> None:
     """Write the paths that are closest to the references, and report their word error rate."""
     from asrlm import oracle_words, read_transcripts, word_errors, write_transcripts
-    from asrlm.evaluate.wer import check_match
+    from asrlm.evaluate.matching import check_match
     from asrlm.lattice.batching import map_lattices
 
     protect_inputs(output, ref)
@@ -173,7 +174,7 @@ def draw(
     lattices: Lattices,
     /,
     *,
-    output: Annotated[Path, Parameter(name=("--output", "-o"))],
+    output: RequiredOutput,
     utterance: str | None = None,
     count: Count = 20,
     options: ScaledInput = ScaledInputOptions(),

@@ -11,7 +11,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from asrlm.cli import classes, evaluate, generate, lattice, ngram, rescore, rnnlm, subword, text
-from asrlm.cli.common import FAULTS
+from asrlm.cli.inputs import FAULTS
 from asrlm.errors import InputError, require
 from asrlm.progress import say
 
@@ -71,7 +71,7 @@ def run(arguments: list[str]) -> int:
         require(
             not FAULTS,
             f"{len(FAULTS):,} of the lattices had a fault, named above. The result has every "
-            "utterance, with no words for those that could not be read.",
+            "utterance, but no words for any whose lattice is damaged.",
         )
     except CycloptsError as error:
         say(f"error: {error}\nSee the command's --help.")

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Output, Texts, Threads, protect_inputs
+from asrlm.cli.common import Output, Texts, Threads
+from asrlm.cli.inputs import protect_inputs
 from asrlm.errors import InputError, require
 from asrlm.ngram.options import NgramOptions, Size
 from asrlm.parallel import use_threads

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Lattices, Output, Overrides, Threads, protect_inputs, read_input
+from asrlm.cli.common import Lattices, Output, Overrides, Threads
+from asrlm.cli.inputs import protect_inputs, read_input
 from asrlm.errors import require
 from asrlm.lattice.options import OutputOptions
 from asrlm.parallel import use_threads

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Overrides, Texts, Threads
+from asrlm.cli.common import Overrides, RequiredOutput, Texts, Threads
 from asrlm.parallel import use_threads
 from asrlm.rnnlm.options import RnnlmOptions
 from asrlm.rnnlm.presets import Preset, rnnlm_options
@@ -20,7 +20,7 @@ def train(
     /,
     *,
     dev: Path,
-    output: Annotated[Path, Parameter(name=("--output", "-o"))],
+    output: RequiredOutput,
     preset: Preset | None = None,
     config: Path | None = None,
     options: Annotated[RnnlmOverrides, Parameter(name="*")] = RnnlmOverrides(),
@@ -61,7 +61,7 @@ def export(
     *,
     to: Literal["kaldi"] = "kaldi",
     words: Path,
-    output: Annotated[Path, Parameter(name=("--output", "-o"))],
+    output: RequiredOutput,
     overwrite: bool = False,
 ) -> None:
     """Write a `class-unigram` or `full` RNNLM for Kaldi's own rescoring scripts.

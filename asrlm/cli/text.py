@@ -5,7 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from asrlm.cli.common import Output, Texts, Threads, protect_inputs
+from asrlm.cli.common import Output, RequiredOutput, Texts, Threads
+from asrlm.cli.inputs import protect_inputs
 from asrlm.parallel import use_threads
 from asrlm.progress import say
 from asrlm.text.normalize.options import NormalizeOptions
@@ -33,7 +34,7 @@ def lexicon(
     text: Texts,
     /,
     *,
-    output: Annotated[Path, Parameter(name=("--output", "-o"))],
+    output: RequiredOutput,
     units: str = "word",
     vocab_size: int | None = None,
     overwrite: bool = False,
@@ -52,7 +53,10 @@ def lexicon(
         Replace a lexicon that is already in the folder.
     """
     from asrlm import grapheme_lexicon, read_corpus, units_named, write_dictionary
+    from asrlm.text.forms import looks_written
 
     entries = grapheme_lexicon(read_corpus(*text, mapped=True), units_named(units), vocab_size)
     write_dictionary(entries, output, overwrite)
+    if looks_written(entries):
+        say("the text has capitals or punctuation, which became phones. See `asrlm normalize`.")
     say(f"wrote {len(entries):,} entries to {output}")

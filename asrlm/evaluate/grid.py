@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import product
 
-from asrlm.evaluate.wer import Transcripts, WordErrors, check_ids, count_errors, word_errors
+from asrlm.evaluate.matching import check_ids
+from asrlm.evaluate.wer import Transcripts, WordErrors, count_errors, word_errors
 from asrlm.lattice.batching import map_lattices
 from asrlm.lattice.decoding import decode
 from asrlm.lattice.lattice import Lattice

@@ -7,7 +7,7 @@ import numpy as np
 from asrlm.arrays import Bools, Floats, Ints
 from asrlm.evaluate.word_scores import own_words, score_words
 from asrlm.models.protocol import Model
-from asrlm.ngram.mixing import mixture_shares
+from asrlm.shares import mixture_shares
 from asrlm.text.corpus import Corpus
 
 _MOST_EM_STEPS = 1000

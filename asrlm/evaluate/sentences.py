@@ -9,8 +9,9 @@ import numpy as np
 
 from asrlm.arrays import Bools, Floats, Ints
 from asrlm.evaluate.word_scores import score_words, with_mixture
+from asrlm.files import fields_of
 from asrlm.models.protocol import Model
-from asrlm.text.corpus import Corpus
+from asrlm.text.reading import corpus_of
 from asrlm.text.vocabulary import BOS, EOS
 
 
@@ -52,7 +53,7 @@ def score_sentences(
     context: bool = False,
 ) -> Iterator[SentenceScore]:
     """A score for each sentence, empty ones too, under the models' linear mixture."""
-    corpus = Corpus.of(map(bytes.decode, sentence.encode().split()) for sentence in sentences)
+    corpus = corpus_of(map(fields_of, sentences))
     spelled, pseudo = corpus.vocabulary.words, models[0].direction == "both"
 
     def by_sentence(tokens: Ints, log_probs: Floats, known: Bools) -> list[SentenceScore]:

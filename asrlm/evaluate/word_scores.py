@@ -8,8 +8,8 @@ import numpy as np
 from asrlm.arrays import Bools, Floats, Ints, offsets
 from asrlm.errors import require
 from asrlm.models.protocol import Model, PieceModel
-from asrlm.ngram.mixing import mixture_shares
 from asrlm.parallel import ordered_map
+from asrlm.shares import mixture_shares
 from asrlm.text.corpus import Corpus
 from asrlm.text.marks import Joiner, Piece, joins, shared_mark
 from asrlm.text.vocabulary import BOS, EOS, Vocabulary, respell

@@ -1,4 +1,4 @@
-"""The options of generating text, and of training a selector."""
+"""The options of generating text."""
 
 import math
 from dataclasses import dataclass

@@ -19,7 +19,7 @@ from asrlm.text.vocabulary import EOS, SPECIAL_WORDS, UPPER_CASE_UNK
 _END = SPECIAL_WORDS[EOS]
 _NO_WORDS = frozenset(("", UPPER_CASE_UNK, *SPECIAL_WORDS))
 _MOST_UNITS, _MOST_TRIES = 60, 20
-_BEAM_A_WORD = 4
+_BEAM_A_WORD, _MOST_BEAM = 4, 400
 
 
 class SpellingVoice:
@@ -105,7 +105,7 @@ class SpellingVoice:
         for _ in range(_MOST_UNITS):
             scores[:, ending] = -np.inf
             floor = min(sorted(found.values())[-count:]) if len(found) >= count else -np.inf
-            best = likeliest(scores.reshape(1, -1), _BEAM_A_WORD * count)[0]
+            best = likeliest(scores.reshape(1, -1), min(_BEAM_A_WORD * count, _MOST_BEAM))[0]
             rows, units = np.divmod(best[scores.flat[best] > floor], scores.shape[1])
             if not len(rows):
                 break
@@ -128,7 +128,7 @@ class SpellingVoice:
 def _alphabet_of(model: LanguageModel[Any]) -> Alphabet:
     if not reads_trees(model):
         return unit_alphabet(model)
-    from asrlm.models.huggingface.tokens import token_alphabet
+    from asrlm.models.huggingface.alphabet import token_alphabet
 
     return token_alphabet(cast(Any, model))
 

@@ -7,13 +7,16 @@ import numpy as np
 
 from asrlm.arrays import Floats
 from asrlm.errors import require
+from asrlm.files import fields_of
 from asrlm.generate.spelling_voice import SpellingVoice
 from asrlm.generate.word_voice import WordVoice
 from asrlm.models.protocol import LanguageModel, Model, reads_trees
-from asrlm.ngram.mixing import mixture_shares
+from asrlm.shares import mixture_shares
 from asrlm.text.vocabulary import BOS, SPECIAL_WORDS
 
 Voice = WordVoice | SpellingVoice
+
+ONE_ROW = np.zeros(1, np.int64)
 
 
 def voices_of(models: Sequence[Model], weights: Sequence[float]) -> tuple[list[Voice], Floats]:
@@ -39,9 +42,5 @@ def has_whole_units(model: Model) -> bool:
 
 def prompt_words(prompt: str, model: Model) -> list[str]:
     """The words of a typed text, in the model's case and punctuation."""
-    words = [
-        word
-        for word in map(bytes.decode, prompt.encode().split())
-        if word not in SPECIAL_WORDS[BOS:]
-    ]
+    words = [word for word in fields_of(prompt) if word not in SPECIAL_WORDS[BOS:]]
     return [piece for word in words for piece in model.vocabulary.rewrite(word)]

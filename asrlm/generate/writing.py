@@ -1,6 +1,7 @@
 """Writing sentences, many side by side or one after another."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +9,8 @@ import numpy as np
 
 from asrlm.arrays import Ints, draw
 from asrlm.generate.options import GenerateOptions
-from asrlm.generate.voices import has_whole_units, prompt_words, voices_of
-from asrlm.models.protocol import Model
+from asrlm.generate.voices import ONE_ROW, has_whole_units, prompt_words, voices_of
+from asrlm.models.protocol import Model, reads_trees
 from asrlm.parallel import ordered_map
 from asrlm.text.marks import Joiner
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from asrlm.generate.selector.model import Selector
 
 CANDIDATES = 10
-_ONE_ROW = np.zeros(1, np.int64)
+_MOST_TRANSFORMER_ROWS = 64  # Each token of a sentence keeps its keys and values.
 
 
 def generate_text(
@@ -28,6 +29,8 @@ def generate_text(
 ) -> Iterator[str]:
     """Sentences from the models' linear mixture. A ``selector`` makes them one text on a topic."""
     options = options or GenerateOptions()
+    if any(map(reads_trees, models)):
+        options = replace(options, batch_size=min(options.batch_size, _MOST_TRANSFORMER_ROWS))
     writer = _Writer(models, weights, options)
     if options.context or selector:
         return map(writer.as_text, writer.running_text(selector))
@@ -100,5 +103,5 @@ class _Writer:
 
     def _read_text(self, states: list[Any], words: list[str]) -> list[Any]:
         for word in words:
-            states = self._read(states, _ONE_ROW, [word])
+            states = self._read(states, ONE_ROW, [word])
         return states

@@ -6,7 +6,7 @@ import numpy as np
 
 from asrlm.arrays import Floats, Ints
 from asrlm.errors import require
-from asrlm.files import PathLike, read_chunks
+from asrlm.files import PathLike, read_bytes
 from asrlm.kaldi.fst import HEADER, SYMBOL_TABLE_FLAGS, opening
 from asrlm.kernels import kernel
 
@@ -26,7 +26,7 @@ class StandardFst(NamedTuple):
 
 
 def read_standard_fst(path: PathLike) -> StandardFst:
-    data, body = b"".join(read_chunks(path, 1 << 24)), len(_OPENING) + HEADER.size
+    data, body = read_bytes(path), len(_OPENING) + HEADER.size
     require(
         data.startswith(_OPENING),
         f"{path} is not a vector FST with standard arcs. Give the G.fst of a lang folder.",

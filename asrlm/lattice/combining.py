@@ -9,6 +9,7 @@ import numpy as np
 from asrlm.arrays import offsets
 from asrlm.errors import examples, require
 from asrlm.lattice.decoding import POSTERIOR_BEAM
+from asrlm.lattice.graphs import connect, join
 from asrlm.lattice.joining import in_words
 from asrlm.lattice.lattice import (
     END,
@@ -20,7 +21,7 @@ from asrlm.lattice.lattice import (
     number_words,
 )
 from asrlm.lattice.options import Scales
-from asrlm.lattice.paths import connect, join, log_sums_from_start, prune_lattice
+from asrlm.lattice.paths import log_sums_from_start, prune_lattice
 from asrlm.progress import say
 
 

@@ -36,8 +36,7 @@ def reporting(lattices: Iterator[Lattice], on_fault: Callable[[str], None]) -> I
         if lattice.fault:
             on_fault(lattice.fault)
             # A command takes its defaults from the first lattice.
-            like = {name: getattr(sound[0], name) for name in ("scales", "graph_kind", "is_list")}
-            lattice = replace(lattice, **like)
+            lattice = replace(lattice, **sound[0].kind)
         elif lattice.key in seen:
             on_fault(f"utterance {lattice.key} is there twice. Give each lattice an id of its own.")
         seen.add(lattice.key)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asrlm.errors import InputError
+from asrlm.lattice.graphs import connect
 from asrlm.lattice.lattice import (
     END,
     EPSILON,
@@ -18,7 +19,6 @@ from asrlm.lattice.lattice import (
     node_count,
     number_words,
 )
-from asrlm.lattice.paths import connect
 from asrlm.text.marks import NOISES, Joiner, Mark, find_mark, joins, shared_mark
 
 _LATTICES_TO_JUDGE = 20

@@ -85,6 +85,11 @@ class Lattice:
     joiner: Joiner | None = None  # Where the words are marked subwords, to be joined in results.
     fault: str | None = None  # Why it could not be read, and has no path.
 
+    @property
+    def kind(self) -> dict[str, Any]:
+        """The fields from which rescoring takes its defaults."""
+        return {"scales": self.scales, "graph_kind": self.graph_kind, "is_list": self.is_list}
+
     def spell(self, word_ids: Ints) -> tuple[str, ...]:
         """The real words among ``word_ids``."""
         words = self.words

@@ -8,8 +8,9 @@ import numpy as np
 
 from asrlm.arrays import Floats, Ints
 from asrlm.kernels import kernel, with_room
+from asrlm.lattice.graphs import chains
 from asrlm.lattice.lattice import END, EPSILON, Arcs, Lattice
-from asrlm.lattice.paths import best_score_to_end, chains
+from asrlm.lattice.paths import best_score_to_end
 from asrlm.lattice.sorting import first_arcs
 
 

@@ -1,5 +1,6 @@
 """Loading a model of any kind."""
 
+import re
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from asrlm.models.kenlm_binary import KenlmModel
 from asrlm.models.protocol import Model
 from asrlm.ngram.storage import KENLM_MAGIC, read_ngram
 from asrlm.parallel import Device
+from asrlm.rnnlm.description import is_pretrained
 
 
 def load_model(path: PathLike, device: Device = "auto") -> Model:
@@ -16,7 +18,7 @@ def load_model(path: PathLike, device: Device = "auto") -> Model:
 
     ``auto`` runs networks on CUDA if it can. They are imported late, as PyTorch takes a second.
     """
-    if str(path).startswith(HUB) or (Path(path) / "config.json").is_file():
+    if str(path).startswith(HUB) or is_pretrained(path):
         require(
             find_spec("transformers"),
             f"{path} is a Hugging Face model, so run `pip install 'transformers>=5.27,<6'`, "
@@ -25,6 +27,10 @@ def load_model(path: PathLike, device: Device = "auto") -> Model:
         from asrlm.models.huggingface.model import HuggingFaceModel
 
         return HuggingFaceModel(str(path), device)
+    require(
+        Path(path).exists() or not re.fullmatch(r"[\w-]+/[\w-]+", str(path)),
+        f"cannot read {path}: No such file or directory. A model on Hugging Face is {HUB}NAME.",
+    )
     if Path(path).is_dir() and not any(Path(path).glob("G.*")):
         from asrlm.rnnlm.folder import load_rnnlm
 

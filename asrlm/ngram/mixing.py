@@ -5,7 +5,6 @@ from itertools import chain
 
 import numpy as np
 
-from asrlm.arrays import Floats
 from asrlm.errors import require
 from asrlm.ngram.assembly import all_rows, assemble, join_rows, with_suffixes
 from asrlm.ngram.model import ABSENT, NgramModel
@@ -13,6 +12,7 @@ from asrlm.ngram.normalisation import normalised
 from asrlm.ngram.queries import score_rows
 from asrlm.ngram.trie import Rows, nodes_of, rows_of
 from asrlm.parallel import slices
+from asrlm.shares import mixture_shares
 from asrlm.text.vocabulary import BOS, UNK, Vocabulary
 
 
@@ -58,15 +58,3 @@ def _union(models: Sequence[NgramModel], vocabulary: Vocabulary) -> list[Rows]:
         for order, rows in enumerate(all_rows(model.trie)[1:], 2):
             by_order.setdefault(order, []).append(rows._replace(words=ids[rows.words]))
     return list(map(join_rows, by_order.values()))
-
-
-def mixture_shares(weights: Sequence[float], count: int) -> Floats:
-    """``weights`` once they are checked, or equal shares if there are none."""
-    shares = np.array(weights if len(weights) else [1] * count, float)
-    require(
-        len(shares) == count > 0
-        and shares.min() >= 0
-        and (not len(weights) or abs(shares.sum() - 1) < 2e-3),
-        "a mixture needs one --weight for each model, none negative, with a sum of 1.",
-    )
-    return shares / shares.sum()

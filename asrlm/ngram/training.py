@@ -12,7 +12,8 @@ from asrlm.ngram.pruning.growing import grow
 from asrlm.ngram.pruning.ranking import check_size, size_of
 from asrlm.ngram.pruning.to_size import estimate_pruned, links_of, prune_to_size, unpruned_discounts
 from asrlm.ngram.trie import build_trie
-from asrlm.text.corpus import Corpus, check_token_count
+from asrlm.text.corpus import Corpus
+from asrlm.text.reading import check_token_count
 from asrlm.text.selection import choose_vocabulary
 from asrlm.text.units import units_named
 from asrlm.text.vocabulary import respell

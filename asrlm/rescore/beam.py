@@ -15,7 +15,7 @@ _SILENT, _QUESTION = NONE, -2  # In place of an arrival's index.
 
 # Hypotheses that have merged at a node of the search graph. Tokens are the result's nodes.
 TOKEN = np.dtype(
-    [("node", np.int32), ("older", np.int32), ("context", np.int64), ("score", np.float64)],
+    [("node", np.int32), ("older", np.int32), ("merge_key", np.int64), ("score", np.float64)],
     align=True,
 )
 
@@ -52,7 +52,7 @@ class Frontier(NamedTuple):
 def settle(
     graph: Graph,
     arrivals: Moves,
-    contexts: Ints,
+    merge_keys: Ints,
     frontier: Frontier,
     tokens: Records,
     count: int,
@@ -66,7 +66,7 @@ def settle(
     """
     links, questions = np.empty(1024, np.int32), np.empty(1024, np.int32)
     linked = asked = start = 0
-    alive_in = np.full(len(contexts), NONE, np.int32)
+    alive_in = np.full(len(merge_keys), NONE, np.int32)
     while start < len(arrivals.node):
         lattice, first_token = graph.lattice_of[arrivals.node[start]], count
         queue: list[tuple[Any, ...]] = [(0.0, 0, 0, 0, 0, 0) for _ in range(0)]
@@ -94,8 +94,8 @@ def settle(
 
             score = -cost - graph.to_end[node]
             is_end = graph.first_arc[node] == graph.first_arc[node + 1]
-            context = 0 if is_end else contexts[history]
-            token = _find_token(tokens, frontier.newest_token[node], context)
+            merge_key = 0 if is_end else merge_keys[history]
+            token = _find_token(tokens, frontier.newest_token[node], merge_key)
             if is_end:
                 frontier.best_finished[lattice] = max(frontier.best_finished[lattice], score)
                 best = max(best, score)
@@ -106,7 +106,7 @@ def settle(
             if token == NONE:
                 tokens, token, count = with_room(tokens, count + 1), count, count + 1
                 made = tokens[token]
-                made["node"], made["context"], made["score"] = node, context, score
+                made["node"], made["merge_key"], made["score"] = node, merge_key, score
                 made["older"], frontier.newest_token[node] = frontier.newest_token[node], token
                 for onward in range(graph.first_arc[node], graph.first_arc[node + 1]):
                     target = np.int64(graph.target[onward])
@@ -124,7 +124,7 @@ def settle(
 
 
 @inner
-def _find_token(tokens: Records, token: int, context: int) -> int:
-    while token != NONE and tokens[token]["context"] != context:
+def _find_token(tokens: Records, token: int, merge_key: int) -> int:
+    while token != NONE and tokens[token]["merge_key"] != merge_key:
         token = tokens[token]["older"]
     return token

@@ -1,15 +1,17 @@
 """Names and phrases to favour. Their bonus is a back-off model, so the first pass is exact."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from asrlm.errors import require
 from asrlm.files import PathLike, read_fields
+from asrlm.lattice.lattice import END
 from asrlm.ngram.assembly import assemble, with_suffixes
 from asrlm.ngram.model import NgramModel
 from asrlm.ngram.trie import Rows
-from asrlm.text.forms import bare, case_is_spelling
+from asrlm.text.forms import NOT_ARABIC, bare, case_is_spelling
 from asrlm.text.vocabulary import EOS, Spelling, Vocabulary
 
 MOST_PHRASE_WORDS = 20
@@ -18,8 +20,14 @@ MOST_PHRASE_WORDS = 20
 class _PhraseWords(Vocabulary):
     """Matches words whatever their case and punctuation, unless those are letters."""
 
+    @cached_property
+    def _may_be_arabic(self) -> bool:
+        return case_is_spelling([word for word in self.words if word[0] != " "])
+
     def spell(self, words: Sequence[str], written: bool = False) -> Spelling:
-        if case_is_spelling(words) or case_is_spelling(self.words):
+        if case_is_spelling(words) or (
+            self._may_be_arabic and not any(map(NOT_ARABIC.search, words[END + 1 :]))
+        ):
             return super().spell(words)
         return Spelling(np.arange(len(words) + 1), self.ids(map(_loose, words)))
 
@@ -39,8 +47,7 @@ def read_boost(path: PathLike) -> NgramModel:
             "Give one name or phrase a line.",
         )
         listed.add(tuple(words))
-    if not case_is_spelling({word for phrase in listed for word in phrase}):
-        listed |= {tuple(_loose(word) for word in phrase if bare(word)) for phrase in listed}
+    listed |= {tuple(_loose(word) for word in phrase if bare(word)) for phrase in listed}
     vocabulary = _PhraseWords.of(sorted({word for phrase in listed for word in phrase}))
     ids = (tuple(vocabulary.ids(phrase).tolist()) for phrase in listed if phrase)
     phrases = {phrase for phrase in ids if min(phrase) > EOS}

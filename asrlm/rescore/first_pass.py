@@ -14,7 +14,7 @@ from asrlm.rescore.expansion import SpelledWords, expand
 from asrlm.rescore.formula import ACOUSTIC, FIRST_MODEL, GRAPH, OLD_LM, WORDS, Formula, weighted_sum
 from asrlm.rescore.options import RescoreOptions
 from asrlm.rescore.scored import ScoredLattice
-from asrlm.text.forms import is_punctuation
+from asrlm.text.forms import is_punctuation, unpunctuated
 from asrlm.text.vocabulary import UNK
 
 # Histories at one node differ in their next few words only, so one this far behind stays behind.
@@ -53,7 +53,9 @@ class FirstPass:
         """Which of the lattice's words the new models see."""
         shown = np.array([word not in self._silence for word in lattice.words])
         for index, word in enumerate(lattice.words if lattice.is_list else ()):
-            if is_punctuation(word):
+            if unpunctuated(word) in self._silence:
+                shown[index] = False
+            elif is_punctuation(word):
                 shown[index] &= all(own.knows([word])[0] for own in self._vocabularies)
         shown[EPSILON] = False
         return shown

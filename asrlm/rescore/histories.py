@@ -29,7 +29,7 @@ class Histories:
         return max(stepper.states_made for stepper in self._steppers)
 
     @property
-    def contexts(self) -> Ints:
+    def merge_keys(self) -> Ints:
         """For each history, a hash of the words that decide whether it may merge."""
         factors = np.cumprod(np.full(self._last_words.shape[1], _HASH_FACTOR))
         return (self._last_words + 1) @ factors[::-1]

@@ -11,7 +11,7 @@ from asrlm.errors import require
 from asrlm.files import HUB, PathLike
 from asrlm.lattice.options import MAX_FACTOR, Decoder, ScaledInputOptions, Scales
 from asrlm.parallel import Device
-from asrlm.rnnlm.description import direction_of
+from asrlm.rnnlm.description import direction_of, is_pretrained
 from asrlm.text.marks import NOISES
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class RescoreOptions(ScaledInputOptions):
     silence: tuple[str, ...] = NOISES
     """A word that the new models must not see. Repeat it for more."""
     beam: float | None = None
-    """How far a path may fall behind. By default 3, 6 to keep alternatives, and inf in lists."""
+    """How far a path may fall behind. By default 3 or 6, and inf in lists."""
     max_histories: int | None = None
     """Most word sequences alive in a lattice at each step. By default 12, or 48 at beam 6."""
     merge_words: int = 3
@@ -135,4 +135,4 @@ class RescoreOptions(ScaledInputOptions):
 def _model_path(name: PathLike) -> Path:
     """A folder needs no ``hf:``, and without it a settings file can be moved."""
     plain = Path(str(name).removeprefix(HUB))
-    return plain if (plain / "config.json").is_file() else Path(name)
+    return plain if is_pretrained(plain) else Path(name)

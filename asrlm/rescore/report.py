@@ -4,15 +4,8 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from asrlm.evaluate.wer import (
-    CASE_DIFFERS,
-    Transcripts,
-    case_differs,
-    check_ids,
-    count_errors,
-    in_form_of,
-    word_errors,
-)
+from asrlm.evaluate.matching import CASE_DIFFERS, Rewrite, case_differs, check_ids, in_form_of
+from asrlm.evaluate.wer import Transcripts, count_errors, word_errors
 from asrlm.lattice.decoding import Hypothesis, decode
 from asrlm.lattice.lattice import Lattice
 from asrlm.lattice.nbest import best_paths
@@ -26,7 +19,7 @@ class Report:
 
     def __init__(self, rescorer: Rescorer, references: Transcripts) -> None:
         self._rescorer, self._references = rescorer, references
-        self._listed_words: set[str] = set()
+        self._rewrite: Rewrite | None = None  # Set by the first list that is written text.
         self._found: dict[str, dict[str, tuple[str, ...]]] = {
             name: {} for name in ("first pass", "rescored", "oracle")
         }
@@ -55,10 +48,10 @@ class Report:
             yield lattice
 
     def _oracle(self, lattice: Lattice, reference: Sequence[str]) -> tuple[str, ...]:
-        if not (lattice.is_list and looks_written(lattice.words)):
+        is_written = self._rewrite or (lattice.is_list and looks_written(lattice.words))
+        if not (lattice.is_list and is_written and len(lattice.graph)):
             return oracle_words(lattice, reference)
-        self._listed_words.update(lattice.words)
-        rewrite = in_form_of({"": reference}, lattice.words)
+        rewrite = self._rewrite = self._rewrite or in_form_of(self._references, lattice.words)
         paths = best_paths(lattice, sys.maxsize).each()
         listed = (lattice.spell(lattice.arcs.word[path]) for path in paths)
         return min(listed, key=lambda words: count_errors(reference, rewrite(words)).errors)
@@ -67,7 +60,7 @@ class Report:
         """The report on all that has passed. ``source`` names the references in messages."""
         references, rescorer = self._references, self._rescorer
         check_ids(references, list(self._found["rescored"]), source)
-        rewrite = in_form_of(references, self._listed_words)
+        rewrite = self._rewrite or list
         found = {
             name: {key: rewrite(words) for key, words in own.items()}
             for name, own in self._found.items()
@@ -78,6 +71,6 @@ class Report:
         for name, model in zip(rescorer.options.lm, rescorer.models, strict=True):
             if model.vocabulary.units.are_words and model.vocabulary.mark:
                 continue  # It cannot split the references into its subwords.
-            oovs = len(words) - int(model.vocabulary.knows(words, bool(self._listed_words)).sum())
+            oovs = len(words) - int(model.vocabulary.knows(words, bool(self._rewrite)).sum())
             lines.append(f"{name}: {oovs / len(words):.2%} OOVs in the references ({oovs})")
         return lines

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from asrlm.errors import InputError
+from asrlm.files import fields_of
 from asrlm.lattice.formats.nbest.entries import Entry, as_lattice, parse_score
 from asrlm.lattice.lattice import END, NOT_SPOKEN, Lattice
 from asrlm.lattice.nbest import best_paths
@@ -12,7 +14,13 @@ Candidate = tuple[str, float]
 
 def as_list(number: int, candidates: Sequence[Candidate]) -> Lattice:
     where = f"list {number}"
-    scored = ((text, parse_score(float(score), where)) for text, score in candidates)
+    try:
+        scored = [
+            (" ".join(fields_of(text)), parse_score(float(score), where))
+            for text, score in candidates
+        ]
+    except (AttributeError, TypeError, ValueError):
+        raise InputError(f"{where}: expected pairs of a text and its score.") from None
     return as_lattice(where, [Entry(rank, *pair) for rank, pair in enumerate(scored)])
 
 
@@ -26,7 +34,7 @@ def ranked(candidates: Sequence[Candidate], rescored: Lattice) -> list[Candidate
         gains[tuple(rescored.words[word] for word in words if word > END)] = gain
 
     def total(text: str, score: float) -> float:
-        words = (word.decode() for word in text.encode().split())
+        words = fields_of(text)
         gain = gains.get(tuple(word for word in words if word not in NOT_SPOKEN), -math.inf)
         return -math.inf if math.isnan(score) else score + gain
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, starmap, tee
-from operator import attrgetter
 from typing import TypeVar
 
 from asrlm.errors import require
@@ -14,6 +13,7 @@ from asrlm.lattice.joining import with_joiner
 from asrlm.lattice.lattice import Lattice
 from asrlm.models.kenlm_binary import KenlmModel
 from asrlm.models.loading import load_model
+from asrlm.models.protocol import reads_trees
 from asrlm.ngram.model import NgramModel
 from asrlm.ngram.storage import read_ngram
 from asrlm.parallel import in_background, ordered_map
@@ -25,12 +25,12 @@ from asrlm.rescore.passes import Models, Passes
 from asrlm.rescore.recordings import map_recordings, turns
 from asrlm.rescore.reranking import Candidate, as_list, ranked
 from asrlm.rescore.scored import ScoredLattice
+from asrlm.text.forms import in_capitals
 
 Result = TypeVar("Result")
 
 _ARCS_A_TURN = 150_000  # Dense lattices must not all go to one thread.
 _KENLM_BEAM = 12.0
-_DEFAULTS = attrgetter("scales", "graph_kind", "is_list")  # A batch's lattices share them.
 
 
 class Rescorer:
@@ -107,7 +107,7 @@ class Rescorer:
 
         def search_recordings(recordings: list[list[Lattice]]) -> list[list[Result]]:
             context, results = Context(), [list[Result]() for _ in recordings]
-            for turn in turns(recordings, _DEFAULTS):
+            for turn in turns(recordings, self._kind):
                 passes = self._passes(next(iter(turn.values())), options, wide)
                 for recording, scored in context.search(passes, turn).items():
                     results[recording].append(finish(scored, passes.options))
@@ -141,10 +141,14 @@ class Rescorer:
         return options.for_input(lattice, wide or looks_ahead_by_guesses or needs_paths)
 
     def _checked_batches(self, lattices: Iterable[Lattice]) -> Iterator[list[Lattice]]:
-        for _, alike in groupby(lattices, _DEFAULTS):
+        for _, alike in groupby(lattices, self._kind):
             for batch in batches(alike, _ARCS_A_TURN):
                 self._fit.check(batch)
                 yield list(map(self.with_joiner, batch))
+
+    def _kind(self, lattice: Lattice) -> object:
+        """What a batch's lattices share: their defaults, and for a transformer their case."""
+        return lattice.kind, any(map(reads_trees, self.models)) and in_capitals(lattice.words)
 
     def _passes(self, lattice: Lattice, options: RescoreOptions, wide: bool) -> Passes:
         return Passes(self._models, self.options_for(lattice, options, wide), lattice.is_list)

@@ -7,9 +7,10 @@ import numpy as np
 
 from asrlm.arrays import Floats, Ints
 from asrlm.lattice.decoding import Hypothesis, decode
+from asrlm.lattice.graphs import chains, connect
 from asrlm.lattice.lattice import Arcs, Lattice
 from asrlm.lattice.nbest import search_paths
-from asrlm.lattice.paths import arcs_within, best_path, chains, connect
+from asrlm.lattice.paths import arcs_within, best_path
 from asrlm.rescore.formula import Formula
 from asrlm.rescore.options import RescoreOptions
 

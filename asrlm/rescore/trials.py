@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from asrlm.arrays import Bools, Floats, offsets
-from asrlm.evaluate.wer import Rewrite, Transcripts, count_errors
+from asrlm.evaluate.matching import Rewrite
+from asrlm.evaluate.wer import Transcripts, count_errors
+from asrlm.lattice.graphs import join
 from asrlm.lattice.lattice import END, node_count
-from asrlm.lattice.paths import best_path, join
+from asrlm.lattice.paths import best_path
 from asrlm.rescore.formula import Formula
 from asrlm.rescore.scored import ScoredLattice
 

@@ -10,15 +10,8 @@ import numpy as np
 
 from asrlm.arrays import Bools, Floats
 from asrlm.errors import examples, require
-from asrlm.evaluate.wer import (
-    CASE_DIFFERS,
-    Transcripts,
-    WordErrors,
-    case_differs,
-    check_ids,
-    in_form_of,
-    word_errors,
-)
+from asrlm.evaluate.matching import CASE_DIFFERS, case_differs, check_ids, in_form_of
+from asrlm.evaluate.wer import Transcripts, WordErrors, word_errors
 from asrlm.lattice.lattice import Lattice
 from asrlm.ngram.model import NgramModel
 from asrlm.progress import say
@@ -51,9 +44,8 @@ def tune(lattices: Iterable[Lattice], references: Transcripts, options: RescoreO
     has_share = options.old_lm_has_share(first)
     rewrite = in_form_of(references, {word for own in dev if own.is_list for word in own.words})
     # A list keeps all its hypotheses, so their scores are the same under any weights.
-    scores_stay = all(own.is_list for own in dev) and not (
-        options.beam is not None or options.paths
-    )
+    limits = options.beam, options.paths, options.max_histories
+    scores_stay = all(own.is_list for own in dev) and limits == (None, None, None)
     results: list[tuple[WordErrors, RescoreOptions]] = []
 
     def search(around: RescoreOptions) -> list[ScoredLattice]:

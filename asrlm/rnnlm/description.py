@@ -16,6 +16,11 @@ def direction_of(model: PathLike) -> Direction:
     return _described(model).get("direction", "forward")
 
 
+def is_pretrained(folder: PathLike) -> bool:
+    """Whether the folder holds a Hugging Face model, and none of ours."""
+    return (Path(folder) / "config.json").is_file() and not (Path(folder) / DESCRIPTION).exists()
+
+
 def training_record(folder: PathLike) -> dict[str, Any]:
     """What training noted about the model in ``folder``."""
     return _described(folder).get("training", {})

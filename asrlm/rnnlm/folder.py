@@ -13,10 +13,10 @@ from asrlm.errors import InputError, require
 from asrlm.files import write_together
 from asrlm.parallel import Device
 from asrlm.rnnlm.description import DESCRIPTION, direction_of, perplexity_name
+from asrlm.rnnlm.devices import choose_device
 from asrlm.rnnlm.directions import AnyRnnModel, as_model
 from asrlm.rnnlm.network import Network
 from asrlm.rnnlm.options import Direction
-from asrlm.rnnlm.precision import choose_device
 from asrlm.rnnlm.word_classes import WordClasses
 from asrlm.text.marks import WORD_START
 from asrlm.text.units import Units, units_named

@@ -15,7 +15,7 @@ from torch import Tensor
 
 from asrlm.arrays import Floats, Ints
 from asrlm.errors import require
-from asrlm.files import PathLike, read_chunks, write_together
+from asrlm.files import PathLike, read_bytes, write_together
 from asrlm.kaldi import matrices
 from asrlm.kaldi.symbols import read_symbols
 from asrlm.parallel import slices
@@ -54,7 +54,7 @@ def export_to_kaldi(
         f"{model} knows none of the words in {words}. Check their language and case.",
     )
     # Kaldi's scripts compare this table with the decoder's, after dropping its last line.
-    table = b"".join(read_chunks(words, 1 << 20)).rstrip(b"\n") + f"\n{_BREAK} {brk}\n".encode()
+    table = read_bytes(words).rstrip(b"\n") + f"\n{_BREAK} {brk}\n".encode()
     symbol_options = f"--bos-symbol={bos} --eos-symbol={eos} --brk-symbol={brk}\n"
     write_together(
         Path(folder),

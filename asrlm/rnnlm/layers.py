@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from asrlm.arrays import Floats, Ints
 from asrlm.parallel import slices
-from asrlm.rnnlm.precision import linear_map, use_own_threads
+from asrlm.rnnlm.devices import use_own_threads
+from asrlm.rnnlm.precision import linear_map
 from asrlm.rnnlm.softmax import ClassUnigramSoftmax
 
 _MOST_LOGITS = 1 << 22

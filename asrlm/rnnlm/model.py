@@ -9,16 +9,16 @@ from torch import Tensor
 
 from asrlm.arrays import Floats, Ints
 from asrlm.parallel import ordered_map, slices
+from asrlm.rnnlm.devices import use_own_threads
 from asrlm.rnnlm.layers import LstmStepper, RnnStates, Scorer, as_indices
 from asrlm.rnnlm.network import Network
 from asrlm.rnnlm.options import Direction
-from asrlm.rnnlm.precision import use_own_threads
 from asrlm.rnnlm.word_classes import NO_CLASS, WordClasses
 from asrlm.text.corpus import sentence_spans
 from asrlm.text.marks import WORD_END
 from asrlm.text.vocabulary import BOS, EOS
 
-_Scorer = Callable[[Tensor, Ints, Ints], Floats]
+_Scoring = Callable[[Tensor, Ints, Ints], Floats]
 
 _WORDS_AT_ONCE = 4096
 
@@ -70,7 +70,7 @@ class RnnModel:
         totals = [part[:, opening].logsumexp(dim=1) for part in self._scorer.distributions(hidden)]
         return torch.cat(totals).cpu().numpy()[rows]
 
-    def _read_text(self, tokens: Ints, context: bool, score: _Scorer) -> Floats:
+    def _read_text(self, tokens: Ints, context: bool, score: _Scoring) -> Floats:
         if context:
             return self._read_on(tokens, score)
         log_probs = np.zeros(len(tokens))
@@ -80,7 +80,7 @@ class RnnModel:
         list(ordered_map(partial(self._read_sentences, tokens, score, log_probs), batches))
         return log_probs[tokens != BOS]
 
-    def _read_sentences(self, tokens: Ints, score: _Scorer, results: Floats, starts: Ints) -> None:
+    def _read_sentences(self, tokens: Ints, score: _Scoring, results: Floats, starts: Ints) -> None:
         states, rows, positions = self.start(), np.zeros(len(starts), np.int64), starts + 1
         while True:
             words = tokens[positions]
@@ -92,7 +92,7 @@ class RnnModel:
             rows = np.arange(len(positions))
 
     @torch.inference_mode()
-    def _read_on(self, tokens: Ints, score: _Scorer) -> Floats:
+    def _read_on(self, tokens: Ints, score: _Scoring) -> Floats:
         """Read the text as one sequence, in which ``<s>`` follows each sentence's last word."""
         use_own_threads()
         inputs, targets = tokens[tokens != EOS], tokens[tokens != BOS]

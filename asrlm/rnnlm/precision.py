@@ -7,9 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from asrlm.errors import require
-from asrlm.parallel import Device, thread_count
-
 Product = Callable[[Tensor], Tensor]
 
 _ZERO_POINT = 128
@@ -21,18 +18,6 @@ _GPU_MULTIPLE = 8
 
 def _processor_has(*features: str) -> bool:
     return any(torch.cpu.get_capabilities().get(feature) for feature in features)
-
-
-def choose_device(device: Device) -> torch.device:
-    has_cuda = device != "cpu" and torch.cuda.is_available()
-    require(has_cuda or device != "cuda", "PyTorch finds no CUDA device. Use `--device cpu`.")
-    return torch.device("cuda" if has_cuda else "cpu")
-
-
-def use_own_threads() -> None:
-    """Give PyTorch the calling thread's share of the cores."""
-    if torch.get_num_threads() != thread_count():
-        torch.set_num_threads(thread_count())
 
 
 def training_dtype(device: torch.device) -> torch.dtype:

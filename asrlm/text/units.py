@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from asrlm.errors import InputError
-from asrlm.files import PathLike, read_chunks, write_atomically
+from asrlm.files import PathLike, read_bytes, write_atomically
 from asrlm.text.marks import WORD_END, WORD_START, Mark
 
 _CHARACTERS = b"char\n"
@@ -59,7 +59,7 @@ def units_named(name: PathLike) -> Units:
     """``word``, ``char``, or the path of a sentencepiece model."""
     if str(name) in ("word", "char"):
         return Units(_CHARACTERS if str(name) == "char" else b"")
-    stored = b"".join(read_chunks(name, 1 << 20))
+    stored = read_bytes(name)
     return checked_units(stored or b"?", name)
 
 

@@ -7,14 +7,14 @@ from itertools import chain
 from asrlm.files import Block, PathLike
 from asrlm.progress import say
 
-_FIRST_FIELD = re.compile(rb"^[ \t]*\S+", re.MULTILINE)
 _PLAINLY_AN_ID = re.compile(rb"\w+[-_]\S*\d{3}\S*")
-_PERHAPS_AN_ID = re.compile(rb"(?=\S{4})\S*\d\S*")
+_PERHAPS_AN_ID = re.compile(rb"(?=\S{4})(?!\d{4}(?!\S))\S*\d\S*")  # No year is one.
+_OPENING_ID = re.compile(rb"^[ \t]*" + _PERHAPS_AN_ID.pattern, re.MULTILINE)
 _FEWEST_LINES, _BYTES_TO_JUDGE = 8, 1 << 16
 
 
 def without_ids(blocks: Iterator[Block], path: PathLike) -> Iterator[Block]:
-    """Drop each line's first field, if in the opening lines it has a digit and never recurs."""
+    """Drop first fields that have a digit, if each opening line has one that never recurs."""
     if (first := next(blocks, None)) is None:
         return blocks
     blocks = chain([first], blocks)
@@ -24,5 +24,5 @@ def without_ids(blocks: Iterator[Block], path: PathLike) -> Iterator[Block]:
     if not words or len(ids) < len(lines) or ids & words or not all(map(pattern.fullmatch, ids)):
         return blocks
     example = lines[0][0].decode(errors="replace")
-    say(f"{path}: each line starts with an id, such as {example}, which is left out")
-    return (block._replace(data=_FIRST_FIELD.sub(b"", block.data)) for block in blocks)
+    say(f"{path}: lines start with ids, such as {example}, which are left out")
+    return (block._replace(data=_OPENING_ID.sub(b"", block.data)) for block in blocks)

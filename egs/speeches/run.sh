@@ -30,7 +30,7 @@ if begin 2 "n-grams"; then
 fi
 if begin 3 "LSTMs"; then
   train() {
-    read -ra options <<<"$2 --class-count 200 --resume $rnnlm_options"
+    read -ra options <<<"$2 --class-count 200 --epochs 8 --resume $rnnlm_options"
     "$recipes/train_rnnlm.sh" "$data/train.txt" "$data/dev.txt" "$exp/$1" "${options[@]}"
   }
   train lstm "--sequence-length 100 --passage 8 --batch-size 8"

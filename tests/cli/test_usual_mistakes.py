@@ -86,8 +86,18 @@ def test_the_ids_of_kaldis_text_are_no_words(cli, tmp_path, count, form):
     (tmp_path / "plain").write_text("".join(lines))
     (tmp_path / "ids").write_text("".join(f"{form.format(n)} {own}" for n, own in enumerate(lines)))
     assert cli("ngram", "train", "plain") == cli("ngram", "train", "ids")
-    assert "starts with an id" in cli.messages
+    assert "start with ids" in cli.messages
 
 
 def test_an_order_past_the_limit_is_refused(cli):
     assert "1 to 1000" in cli("ngram", "train", DEMO / "dev.txt", "--order", 1001, fails=True)
+
+
+def test_words_and_years_at_the_start_of_lines_are_no_ids(tmp_path):
+    with_ids = "".join(f"spk-{n:04} a b\n" for n in range(6000))
+    for text, words in (
+        (with_ids + "hello world\n", 12002),
+        ("".join(f"199{n} a\n" for n in range(10)), 20),
+    ):
+        (tmp_path / "text").write_text(text)
+        assert asrlm.read_corpus(tmp_path / "text").word_count == words

@@ -139,3 +139,8 @@ def test_with_no_extra_or_no_network_the_message_says_what_to_do(cli, monkeypatc
     assert b"Traceback" not in run.stderr
     monkeypatch.setitem(sys.modules, "transformers", None)
     assert "pip install 'transformers" in cli(*command, fails=True)
+
+
+def test_a_sentence_in_capitals_scores_alike_in_any_company(tiny_transformers):
+    path = tiny_transformers / "gpt2"
+    assert scores(path, ["THE CAT", "ok"])[0] == pytest.approx(plain(path, "the cat"), abs=1e-3)

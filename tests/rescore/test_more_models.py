@@ -218,3 +218,30 @@ def test_score_gives_every_line_a_row_that_adds_up_to_the_perplexity(cli, tmp_pa
     assert sum(own["log_prob"] for own in by_word["per_word"]) == pytest.approx(
         float(rows[0][1]), 1e-3
     )
+
+
+def test_brand_names_are_not_taken_for_buckwalter():
+    with saved("YouTube\niPhone\nMcDonald\n") as listed:
+        rescorer = Rescorer(RescoreOptions(boost=listed))
+    assert (
+        rescorer.rerank_one([("i saw you tube", -1), ("i saw youtube", -1.2)])[0][0]
+        == "i saw youtube"
+    )
+
+
+@pytest.mark.parametrize("name", ["ngram", "forward", "backward", "both"])
+def test_marks_and_noises_amid_punctuation_are_not_scored(folder, name):
+    rescorer = Rescorer(RescoreOptions(lm=folder / name))
+    ranked = rescorer.rerank_one([("A b.", 0), ('A (<s>) b "</s>"', 0), ("A [noise]. b", 0)])
+    totals = dict(ranked)
+    assert all(map(math.isfinite, totals.values()))
+    assert totals["A [noise]. b"] == pytest.approx(totals["A b."], abs=1e-4)
+    with pytest.raises(asrlm.InputError, match="pairs"):
+        rescorer.rerank_one([(-1.0, "a b")])
+
+
+def test_the_oracle_of_written_lists_is_in_the_references_form(cli, tmp_path, folder):
+    (tmp_path / "lists").write_text("u\t1\t0\tA cat ran.\nu\t2\t-9\tA cat sat.\n")
+    (tmp_path / "ref").write_text("u a cat sat\n")
+    cli("rescore", "lists", "--lm", folder / "ngram", "--ref", "ref")
+    assert "oracle: %WER 0.00" in cli.messages

@@ -15,7 +15,7 @@ import torch
 
 import asrlm
 from asrlm import InputError, RnnlmOptions, load_model, read_corpus, train_rnnlm
-from asrlm.rnnlm.training import mixture, validation
+from asrlm.rnnlm.training import texts, validation
 from asrlm.rnnlm.training.trainer import Trainer
 from tests.helpers import DEMO, DEVICES
 
@@ -54,7 +54,7 @@ def fail_at(patch, owner, name, call, error):
 def test_a_run_that_is_killed_again_and_again_ends_exactly_the_same(
     tmp_path, monkeypatch, optimizer, device
 ):
-    monkeypatch.setattr(mixture, "_BLOCKS_IN_MEMORY", 2)
+    monkeypatch.setattr(texts, "_BLOCKS_IN_MEMORY", 2)
     options = replace(TINY, optimizer=optimizer, device=device)
     expected = train(tmp_path / "whole", options)
     for steps in (3, 17, 30, 40):

@@ -14,7 +14,7 @@ from asrlm.errors import InputError, require
 from asrlm.files import PathLike, write_together
 from asrlm.generate.selector.vectors import Encoder
 from asrlm.rnnlm.folder import load_network, save_rnnlm
-from asrlm.text.corpus import Corpus
+from asrlm.text.reading import corpus_of
 
 HISTORY = 15
 DESCRIPTION, _WEIGHTS, _ENCODER = "selector.json", "selector.safetensors", "encoder"
@@ -60,7 +60,7 @@ class Selector:
     def choose(self, before: Sequence[Sequence[str]], candidates: Sequence[Sequence[str]]) -> int:
         """Which of the candidates is nearest to the prediction. A repeat is the last choice."""
         before = before[-HISTORY:]
-        vectors = self.predictor.whiten(self.encoder(Corpus.of([*before, *candidates])))
+        vectors = self.predictor.whiten(self.encoder(corpus_of([*before, *candidates])))
         (predicted,) = self.predictor(histories_of(vectors[: len(before)])[-1:])
         repeats = torch.tensor([own in before for own in candidates])
         return int((vectors[len(before) :] @ predicted - 2 * repeats).argmax())

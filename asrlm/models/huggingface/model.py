@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -113,7 +113,7 @@ class HuggingFaceModel:
     ) -> Floats:
         """With no ``starts``, each sentence goes on from the last."""
         node, grown, questions, scores = self._root, _Children(), [], []
-        for word in tokens.tolist():
+        for word in chain.from_iterable(self.vocabulary.sentences(tokens)):
             if word == BOS:
                 node = self._after(node, BOS, grown) if starts is None else next(starts)
                 continue

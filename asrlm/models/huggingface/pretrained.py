@@ -13,7 +13,8 @@ from asrlm.errors import InputError, require
 from asrlm.files import HUB
 from asrlm.models.huggingface.token_tree import Node, TokenTree
 from asrlm.parallel import Device
-from asrlm.rnnlm.precision import choose_device, packed_linear_map
+from asrlm.rnnlm.devices import choose_device
+from asrlm.rnnlm.precision import packed_linear_map
 
 _SAFE = {"trust_remote_code": False}
 _PROBE_TOLERANCE = 0.01
@@ -51,7 +52,7 @@ def open_pretrained(name: str, device: Device) -> tuple[Any, Any]:
     )
     network = network.to(choose_device(device)).requires_grad_(False)
     _use_fast_layers(network)
-    require(_reads_trees(network), _not_causal(name))
+    require(_obeys_masks(network), _not_causal(name))
     return network, tokenizer
 
 
@@ -76,7 +77,7 @@ def _advice(name: str, source: str, error: Exception) -> str:
     )
 
 
-def _reads_trees(network: Any) -> bool:
+def _obeys_masks(network: Any) -> bool:
     """Some architectures ignore the mask or the positions, and would score wrongly."""
     if not network.is_backend_compatible():
         return False

@@ -13,7 +13,7 @@ from torch import Tensor
 from transformers import DynamicCache
 
 from asrlm.arrays import Ints
-from asrlm.rnnlm.precision import use_own_threads
+from asrlm.rnnlm.devices import use_own_threads
 
 # Every token of a batch is compared with all the others, so larger batches waste more.
 _CPU_TOKENS, _GPU_TOKENS = 256, 1024

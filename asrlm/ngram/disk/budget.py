@@ -7,7 +7,7 @@ from asrlm.errors import require
 from asrlm.kernels import kernel
 from asrlm.ngram.disk.buckets import PIECE
 from asrlm.parallel import thread_count
-from asrlm.text.corpus import MAX_TOKENS
+from asrlm.text.reading import MAX_TOKENS
 
 # Allowances for Python with Numba's compiler, a thread's buffers, a word with its arrays, and a
 # token's counts at each order. They are estimates: the benchmarks check only their sum.

@@ -24,7 +24,8 @@ from asrlm.ngram.options import NgramOptions
 from asrlm.ngram.smoothing import Rule, counts_of_counts, rule_for, smooth
 from asrlm.ngram.storage import BINARY_SUFFIX
 from asrlm.parallel import at_most_threads, slices
-from asrlm.text.corpus import TokenReader, count_tokens
+from asrlm.text.corpus import count_tokens
+from asrlm.text.reading import TokenReader
 from asrlm.text.selection import choose_vocabulary
 from asrlm.text.units import units_named
 from asrlm.text.vocabulary import BOS, EOS, Spelling, Vocabulary, respell

@@ -14,8 +14,8 @@ from torch import Tensor
 
 from asrlm.arrays import Ints, offsets, ranges
 from asrlm.rnnlm.options import RnnlmOptions
-from asrlm.rnnlm.training.mixture import Mixture
 from asrlm.rnnlm.training.team import Team
+from asrlm.rnnlm.training.texts import Texts
 from asrlm.rnnlm.word_classes import WordClasses
 from asrlm.text.corpus import reverse_text
 from asrlm.text.vocabulary import BOS, EOS, UNK
@@ -34,9 +34,7 @@ class Place(NamedTuple):
 class Batches:
     """Each row goes on where the same row of the last batch ended, so nothing is padded."""
 
-    def __init__(
-        self, text: Mixture, words: WordClasses, options: RnnlmOptions, team: Team
-    ) -> None:
+    def __init__(self, text: Texts, words: WordClasses, options: RnnlmOptions, team: Team) -> None:
         self._text, self._options = text, options
         self._spelling = spelling = words.vocabulary.spell(text.vocabulary.words)
         self._hidden_share, self._device = words.hidden_share.astype(np.float32), team.device

@@ -10,10 +10,10 @@ from asrlm.rnnlm.options import RnnlmOptions
 from asrlm.rnnlm.training.batches import Batches
 from asrlm.rnnlm.training.checkpoint import CHECKPOINT, Checkpoint, save_checkpoint
 from asrlm.rnnlm.training.learner import Learner
-from asrlm.rnnlm.training.mixture import Mixture
 from asrlm.rnnlm.training.preparation import Start
 from asrlm.rnnlm.training.schedule import Schedule
 from asrlm.rnnlm.training.team import Team
+from asrlm.rnnlm.training.texts import Texts
 from asrlm.rnnlm.training.trainer import Trainer
 from asrlm.rnnlm.training.validation import Validator, diverged
 from asrlm.text.corpus import Corpus
@@ -27,7 +27,7 @@ class Loop:
     def __init__(
         self,
         folder: Path,
-        text: Mixture,
+        text: Texts,
         dev: Corpus,
         options: RnnlmOptions,
         origin: Checkpoint,
@@ -72,6 +72,8 @@ class Loop:
                 if validated := schedule.validation_due:
                     self._validate()
                 if self._schedule.finished:
+                    if self._schedule.done < 1:
+                        self._say("stopping early, as dev perplexity no longer improves")
                     break
                 if validated or schedule.seconds > self._saved_at + _SECONDS_BETWEEN_CHECKPOINTS:
                     self._save_checkpoint()

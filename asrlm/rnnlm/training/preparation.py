@@ -16,7 +16,7 @@ from asrlm.progress import say
 from asrlm.rnnlm.folder import load_network
 from asrlm.rnnlm.options import RnnlmOptions
 from asrlm.rnnlm.training.learner import Weights, random_weights, weights_of
-from asrlm.rnnlm.training.mixture import Mixture
+from asrlm.rnnlm.training.texts import Texts
 from asrlm.rnnlm.word_classes import WordClasses, assign_classes
 from asrlm.text.corpus import Corpus
 from asrlm.text.options import SubwordOptions
@@ -35,7 +35,7 @@ class Start(NamedTuple):
     weights: Weights
 
 
-def prepare(text: Mixture, options: RnnlmOptions) -> Start:
+def prepare(text: Texts, options: RnnlmOptions) -> Start:
     if options.init_from:
         return _from_model(text, Path(options.init_from))
     if options.units == "subword":
@@ -66,7 +66,7 @@ def as_built(options: RnnlmOptions, start: Start) -> RnnlmOptions:
     )
 
 
-def _from_model(text: Mixture, folder: Path) -> Start:
+def _from_model(text: Texts, folder: Path) -> Start:
     network, _ = load_network(folder)
     unknown = ~network.words.vocabulary.knows(text.vocabulary.words)
     share = text.counts[unknown].sum() / text.word_count
@@ -78,14 +78,14 @@ def _from_model(text: Mixture, folder: Path) -> Start:
     return Start(network.words, weights_of(network))
 
 
-def _count(text: Mixture, vocabulary: Vocabulary) -> Ints:
+def _count(text: Texts, vocabulary: Vocabulary) -> Ints:
     first, ids = vocabulary.spell(text.vocabulary.words)
     counts = np.bincount(ids, np.repeat(text.counts, np.diff(first)), len(vocabulary))
     return counts.astype(np.int64)
 
 
 def _classes(
-    text: Mixture, vocabulary: Vocabulary, counts: Ints, options: RnnlmOptions
+    text: Texts, vocabulary: Vocabulary, counts: Ints, options: RnnlmOptions
 ) -> dict[str, int]:
     if options.classes:
         return _listed_classes(options.classes, vocabulary, counts)

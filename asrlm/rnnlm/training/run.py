@@ -19,10 +19,10 @@ from asrlm.rnnlm.folder import SUBWORDS, WEIGHTS, holds_model, load_network
 from asrlm.rnnlm.options import RnnlmOptions, flag
 from asrlm.rnnlm.training.checkpoint import CHECKPOINT, Checkpoint, Progress, load_checkpoint
 from asrlm.rnnlm.training.loop import Loop
-from asrlm.rnnlm.training.mixture import Mixture
 from asrlm.rnnlm.training.preparation import as_built, prepare
 from asrlm.rnnlm.training.schedule import Schedule
 from asrlm.rnnlm.training.team import join_team
+from asrlm.rnnlm.training.texts import Texts
 from asrlm.text.corpus import Corpus
 
 
@@ -41,8 +41,12 @@ def train_rnnlm(
     """
     options, folder = options or RnnlmOptions(), Path(folder)
     if options.init_from:
+        same = Path(options.init_from).resolve() == folder.resolve()
+        require(
+            not same, f"{folder} is the model to adapt, which would be lost. Name a new folder."
+        )
         options = replace(options, direction=direction_of(options.init_from))
-    text = Mixture([corpus] if isinstance(corpus, Corpus) else corpus, options.weight)
+    text = Texts([corpus] if isinstance(corpus, Corpus) else corpus, options.weight)
     with join_team(options.device) as team, _advice_on_memory():
         recipe = _recipe(text, dev, options, team.size)
         perplexity = team.from_leader(lambda: _check_folder(folder, recipe, overwrite, resume))
@@ -57,12 +61,12 @@ def train_rnnlm(
     return perplexity
 
 
-def _recipe(text: Mixture, dev: Corpus, options: RnnlmOptions, processes: int) -> dict[str, Any]:
+def _recipe(text: Texts, dev: Corpus, options: RnnlmOptions, processes: int) -> dict[str, Any]:
     """What makes a run the same one. It may go on elsewhere, where files have other names."""
     chosen = {flag(name): value for name, value in asdict(options).items() if name != "device"}
     chosen |= {"--classes": bool(options.classes), "--init-from": bool(options.init_from)}
     chosen["--units"] = options.units if options.units in ("word", "char", "subword") else "file"
-    inputs = {"text": text.checksum(), "dev text": Mixture([dev]).checksum()}
+    inputs = {"text": text.checksum(), "dev text": Texts([dev]).checksum()}
     return json.loads(json.dumps(chosen | inputs | {"number of processes": processes}))
 
 
@@ -85,7 +89,7 @@ def _check_folder(
 
 
 def _origin(
-    folder: Path, text: Mixture, options: RnnlmOptions, recipe: dict[str, Any], resume: bool
+    folder: Path, text: Texts, options: RnnlmOptions, recipe: dict[str, Any], resume: bool
 ) -> Checkpoint:
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from torch import Tensor, distributed
 
 from asrlm.errors import InputError, require
 from asrlm.parallel import Device, at_most_threads, thread_count
-from asrlm.rnnlm.precision import choose_device, use_own_threads
+from asrlm.rnnlm.devices import choose_device, use_own_threads
 
 Item = TypeVar("Item")
 

@@ -25,7 +25,7 @@ ARABIC_LETTER = re.compile(f"[{_ARABIC}\ufb50-\ufefc]")
 _FOREIGN = re.compile(rf"[^\W{_ARABIC}][^\s{_ARABIC}]*|'")
 
 
-def respell(text: str, keep_spelling: bool) -> str:
+def simplify(text: str, keep_spelling: bool) -> str:
     """With no tatweel, and with words of other scripts set apart."""
     return _FOREIGN.sub(r" \g<0> ", text.translate(_TATWEEL if keep_spelling else _SIMPLE))
 

@@ -15,7 +15,7 @@ from asrlm.text.normalize.characters import composed, plain_text, tokens
 from asrlm.text.normalize.english.reader import ENGLISH
 from asrlm.text.normalize.languages import reader_for
 from asrlm.text.normalize.options import NormalizeOptions
-from asrlm.text.normalize.rules import any_of
+from asrlm.text.normalize.rules import any_of, word_set
 
 _MARK = re.compile(rf"(?<!\S)({any_of(frozenset([*NOISES, '<unk>', '<UNK>']))})(?![^\s.,;:?!])")
 _UNSPOKEN = re.compile(r"(?<!\S)</?s>(?!\S)|\x1b\[[\d;]*m")  # Sentence marks and colour codes.
@@ -24,6 +24,7 @@ PARAGRAPH_END = re.compile(r"\n\s*\n")
 _CLOSER = re.compile(r"[\"`)\]}>]|'(?!\w)")
 _CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "upper": str.upper, "keep": str}
 _WORDS_TO_JUDGE = 20
+_ENGLISH = word_set("with that this which have from they were would their")
 
 
 class Normalizer:
@@ -89,7 +90,7 @@ class Normalizer:
     def _words(self, written: str) -> str:
         options, text = self._options, self._case(self._read(written))
         if self._is_arabic:
-            text = arabic.respell(text, options.keep_spelling)
+            text = arabic.simplify(text, options.keep_spelling)
         words = tokens(text if text.isascii() else composed(text), options.keep_punctuation)
         if self._stemmer:
             words = list(filter(None, self._stemmer.stemWords(words)))
@@ -105,6 +106,11 @@ def check_language(options: NormalizeOptions, sample: str, source: object) -> No
     words = {word for line in sample.split("\n") for word in line.split()[options.keep_ids :]}
     foreign = sum(word[0].isalpha() and ord(word[0]) > 0x24F for word in words)
     require(2 * foreign <= len(words), f"{source} is not in Latin letters. Give --language.")
+    accented = sum(word.islower() and word.isalpha() and not word.isascii() for word in words)
+    require(
+        accented < max(5, len(words) / 25) or len(_ENGLISH.intersection(words)) > 3,
+        f"{source} does not look like English. Give --language.",
+    )
     require(
         len(words) < _WORDS_TO_JUDGE or not case_is_spelling(words),
         f"{source} looks like Buckwalter's Arabic. Give --language ar, or --language en.",

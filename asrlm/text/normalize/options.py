@@ -32,7 +32,7 @@ class NormalizeOptions:
 
     def __post_init__(self) -> None:
         require(
-            re.fullmatch("[a-z]{2,3}([-_][A-Za-z]+)?", self.language or "en"),
+            re.fullmatch("[A-Za-z]{2,3}([-_][A-Za-z]+)?", self.language or "en"),
             "--language takes a code, such as en, ar or fi.",
         )
         require(
@@ -44,7 +44,7 @@ class NormalizeOptions:
     @property
     def code(self) -> str:
         """The language, without any region."""
-        return re.split("[-_]", self.language or "en")[0]
+        return re.split("[-_]", self.language or "en")[0].lower()
 
     @property
     def by_line(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from asrlm.errors import require
@@ -31,6 +32,11 @@ def normalize_files(
     options = options or NormalizeOptions()
     if not has_number_words(options.code):
         say(f"there are no number words for --language {options.code}, so digits stay as they are")
+    for path in paths:
+        require(
+            str(path) == "-" or Path(path).exists(),
+            f"cannot read {path}: No such file or directory. The result is named with -o.",
+        )
     with write_atomically(output) as stream:
         for path in paths:
             stream.writelines(map(str.encode, _normalized(path, options)))
@@ -40,7 +46,7 @@ def _normalized(path: PathLike, options: NormalizeOptions) -> Iterator[str]:
     chunks = read_text(path, _PIECE)
     if not (head := next(chunks, "")):
         return
-    check_language(options, sample := head[: 1 << 16], path)
+    check_language(options, sample := head[: 1 << 16], "the input" if str(path) == "-" else path)
     pieces = _pieces(chain([head], chunks), options, _normalizer(options, sample), path)
     has_words = started = False  # Of the line that is being written.
     for continues, (first, *rest) in ordered_map(

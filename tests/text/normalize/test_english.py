@@ -34,10 +34,28 @@ $5-10 million or $3/day | five to ten million dollars or three dollars per day
 (800) 555-0199 | eight zero zero five five five zero one nine nine
 the FBI, NATO and the U.S.'s MPs | the f b i nato and the u s's m p's
 DO NOT GO | do not go
-john.doe2@mail.co.uk | john dot doe two at mail dot c o dot u k
+john.doe2@mail.co.uk | john dot doe two at mail dot co dot u k
 www.example.org/a_b | w w w dot example dot org slash a underscore b
 Dr. Lee of 204 N Elm Dr., Austin, TX 78701 | doctor lee of two oh four north elm drive austin texas
     seven eight seven zero one
+350 W. 42nd St. | three fifty west forty second street
+2.5m people ran 2.5m | two point five million people ran two point five meters
+AT&T, UCLA and the USDA | a t and t u c l a and the u s d a
+Elizabeth I never saw Henry VIII's MCMXCIV | elizabeth the first never saw henry the eighth's
+    nineteen ninety four
+I told George I was here | i told george i was here
+call 911 or 020 7946 0321 | call nine one one or zero two zero seven nine four six
+    zero three two one
+Mon., June 4-7 or 8-10 June | monday june fourth to seventh or the eighth to the tenth of june
+a population of 1843 | a population of one thousand eight hundred and forty three
+rated 8/10 | rated eight out of ten
+3/sq mi, 6 ft 2 in, 5/16 in. wide | three per square mile six feet two inches
+    five sixteenths of an inch wide
+Rs 5 crore or CHF 2,000 | five crore rupees or two thousand swiss francs
+approx. 40 kg at 8 p.m. ET or 0400 hours | approximately forty kilograms at eight p m e t or
+    oh four hundred hours
+between $20-$30 for 3.11.4 | between twenty dollars and thirty dollars for
+    three point eleven point four
 No. 5, vol. II, etc. | number five volume two et cetera
 it\u2019s the dogs\u2019 cafe\u0301 \ufb01le | it's the dogs caf\u00e9 file
 <s> a <unk> [noise] </s> | a <unk> [noise]

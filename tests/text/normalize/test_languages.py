@@ -47,6 +47,10 @@ def test_arabic():
     ]
 
 
+def test_arabic_hundreds_and_prefixes_are_one_word():
+    assert spoken("و500 ب800", "ar") == ["وخمسمائه بثمانمائه"]
+
+
 def test_buckwalter_goes_both_ways_and_its_letters_are_left_alone():
     arabic, latin = "أَهْلاً شَيْءٌ ذَهَبَ ظ ز web", ">aholAF $ayo'N *ahaba Z z @@LATweb"
     assert spoken(arabic, "ar", script="buckwalter", keep_spelling=True) == [latin]
@@ -70,6 +74,12 @@ def test_finnish():
         "se on esimerkiksi eun kolme pykälän mukaan kahdelletoista kymmenentuhatta euroa eli "
         "kaksi pilkku viisi prosenttia viides kerta",
     ]
+
+
+def test_finnish_times_are_no_decimals_and_finnish_is_not_taken_for_english():
+    assert spoken("klo 14.30", "fi") == ["kello neljätoista kolmekymmentä"]
+    with pytest.raises(asrlm.InputError, match="English"):
+        normalize("Tämä päivä on hyvä mutta yö näyttää vielä 5 kertaa paremmalta")
 
 
 def test_vowel_signs_are_parts_of_words():

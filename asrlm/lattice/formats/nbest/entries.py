@@ -7,9 +7,10 @@ import numpy as np
 
 from asrlm.arrays import offsets
 from asrlm.errors import InputError
+from asrlm.files import fields_of
+from asrlm.lattice.graphs import chains
 from asrlm.lattice.lattice import END, Arcs, Lattice, no_alignments, number_words
 from asrlm.lattice.options import MAX_SCORE, Scales
-from asrlm.lattice.paths import chains
 
 # End-to-end recognisers' scores are log-probabilities, which already hold a language model.
 ONE_SCORE = Scales(lm_scale=0.3)
@@ -52,8 +53,8 @@ def as_lattice(key: str, entries: Sequence[Entry], scales: Scales | None = None)
     usable = [entry for entry in ranked if entry.is_possible]
     usable = usable or [Entry(entry.rank, entry.text, 0) for entry in ranked]
     # An empty hypothesis is one epsilon, and each ends in a place for `END`.
-    paths = [[*(entry.text.encode().split() or [b""]), b""] for entry in usable]
-    words, word = number_words([token.decode() for path in paths for token in path])
+    paths = [[*(fields_of(entry.text) or [""]), ""] for entry in usable]
+    words, word = number_words([token for path in paths for token in path])
     lengths = np.array(list(map(len, paths)), np.int64)
     bounds, scores = offsets(lengths), np.zeros((2, len(word)), np.float32)
     word[bounds[1:] - 1] = END

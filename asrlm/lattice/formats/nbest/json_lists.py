@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from asrlm.errors import InputError, require
-from asrlm.files import PathLike, not_utf8, read_chunks
+from asrlm.files import PathLike, not_utf8, read_bytes
 from asrlm.lattice.formats.nbest.entries import Entry, as_lattice, parse_score
 from asrlm.lattice.lattice import Lattice
 from asrlm.lattice.options import SCALE_LIMITS, Scales
@@ -38,7 +38,7 @@ def read_json_lists(path: PathLike) -> Iterator[Lattice]:
 
 def _records(path: PathLike) -> Iterator[tuple[str, Any]]:
     """The file's JSON values, one after another, with the line of each."""
-    data, decoder = b"".join(read_chunks(path, 1 << 20)), json.JSONDecoder()
+    data, decoder = read_bytes(path), json.JSONDecoder()
     try:
         text, end, line = data.decode(), 0, 1
         while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):

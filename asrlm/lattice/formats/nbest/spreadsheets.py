@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from asrlm.errors import InputError
-from asrlm.files import Opened, read_lines
+from asrlm.files import Opened, fields_of, read_lines
 
 _OPENING = re.compile(rb'\s*(?:"[^"\n]+"(\t)|"?[^\s",;]+"?([,;]))"?(?:\d+|rank)"?(?:\1|\2)', re.I)
 _QUOTED = re.compile(r'"(?=.*"")((?:[^"]|"")*)"')
@@ -21,7 +21,7 @@ def with_tabs(file: Opened) -> Opened:
         rows = csv.reader((f"{line}\n" for line in read_lines(file)), delimiter=separator)
         try:
             for row in rows:
-                yield "\t".join(" ".join(cell.split()) for cell in row).encode() + b"\n"
+                yield "\t".join(" ".join(fields_of(cell)) for cell in row).encode() + b"\n"
         except csv.Error as error:
             raise InputError(f"{file}, line {rows.line_num}: {error}.") from None
 

@@ -32,10 +32,15 @@ _ENDS = r"(?![^\W_])"
 _MONTH = rf"(?i:(?P<month>{any_of(tables.MONTHS)}))(?![A-Za-z])\.?"
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])"
 _TH = "(?i:st|nd|rd|th)"
-_PER = rf"(?: ?/ ?(?P<per>{any_of(tables.PER_UNITS)})(?P<per_power>[23])?{_ENDS})?"
+_PER = r"(?: ?/ ?(?P<per_prefix>sq|cu)?\.? ?"
+_PER += rf"(?P<per>{any_of(tables.PER_UNITS)})(?P<per_power>[23])?{_ENDS})?"
 _UNIT = rf"(?:(?P<prefix>sq|cu)\.? ?)?(?P<unit>{any_of(tables.UNITS)})(?P<power>(?<=[mti])[23])?"
+_INCH = "inch/inches"
+# "in" is a unit only where it cannot be the preposition.
+_INCHES = r"(?:(?<=\d)in\b| in\.(?= [a-z]|,)| in(?= (?:tall|wide|long|deep|high|thick)\b))"
 _STREET = any_of(frozenset([*tables.STREETS, *tables.STREETS.values()]))
 STREET_NAME = rf"(?:(?:[A-Z][a-z]+\.?|\d+{_TH}) ){{1,3}}"
+_AMOUNT_OF = re.compile(r"(population|total|capacity|crowd|elevation|height|depth) (of|was|is) $")
 _MEASURED = re.compile(rf"-{NUMBER} ?{_UNIT}(?![A-Za-z])")
 
 
@@ -53,6 +58,7 @@ def _toll_free(match: Match) -> str:
     return f"one {'eight hundred' if match[1] == '800' else digits(match[1])}"
 
 
+@RULES.on(r"(?:\(0\d{1,4}\) ?|0\d{2,4}[- ])\d{3,6}(?:[- ]\d{2,4}){0,2}(?!\d)")
 @RULES.on(r"\+\d{1,3}(?:[-. ]?\(\d{1,4}\)|[-. ]?\d{2,4}){3,5}(?!\d)")
 @RULES.on(r"(?:1[-. ])?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-. ]\d{4}(?:-\d{1,4})?(?!\d)")
 @RULES.on(r"(?:\d{3}-\d\d-\d{4}|\d{3}-\d{4}(?<!00)|\d{4}(?:[- ]\d{4}){3})(?![\d-])")
@@ -102,12 +108,13 @@ def _time(match: Match) -> str:
 
 
 @RULES.on(
-    rf"(?P<kind>{any_of(tables.DOLLAR_KINDS)})?(?P<sign>{CURRENCY}) ?(?P<amount>{NUMBER})"
+    rf"(?P<kind>{any_of(tables.DOLLAR_KINDS)})?"
+    rf"(?P<sign>{CURRENCY}|{any_of(tables.CURRENCY_CODES)}) ?(?P<amount>{NUMBER})"
     rf"(?:(?:-| to )(?P<upper>{NUMBER})(?= ?[a-z]+illion))?"
     rf"(?:[- ]?(?P<magnitude>{any_of(tables.MAGNITUDES)}){_ENDS})?{_PER}"
 )
 def _money(match: Match) -> str:
-    name, cent = tables.CURRENCIES[match["sign"]], tables.CENTS.get(match["sign"])
+    name, cent = tables.UNITS[match["sign"]], tables.CENTS.get(match["sign"])
     kind = tables.DOLLAR_KINDS.get(match["kind"], "")
     whole, _, decimals = match["amount"].partition(".")
     if cent and not match["magnitude"] and decimals and len(decimals.rstrip("0")) <= 2:
@@ -130,7 +137,7 @@ def _qualifies(match: Match) -> bool:
 
 
 def _per(match: Match) -> str:
-    power = tables.POWERS.get(match["per_power"], "")
+    power = tables.POWERS.get(match["per_prefix"] or match["per_power"], "")
     return f" per {power} {noun(tables.PER_UNITS[match['per']], False)}" if match["per"] else ""
 
 
@@ -146,14 +153,21 @@ def _short_year(match: Match) -> str:
 
 @RULES.on(
     rf"(?:(\d{{1,6}})[- ]{{1,2}})?(\d{{1,3}})/([1-9]\d{{0,2}}|1000)(?![\d/])(?:{_TH}s?)?"
-    rf"(?: ?(?P<unit>{any_of(tables.UNITS)}){_ENDS})?"
+    rf"(?: ?(?P<unit>{any_of(tables.UNITS)}){_ENDS}|(?P<inches>{_INCHES}))?"
 )
 def _fraction(match: Match) -> str | None:
     whole, above, below = match[1], int(match[2]), int(match[3])
+    if re.search(r"(?i)\b(rat(ed|ing)|scored?|gave)\b", text_before(match)[-25:]) and not whole:
+        return f"{cardinal(above)} out of {cardinal(below)}"
     if below == 1 or (above > below and not whole) or (above, below) in ((9, 11), (50, 50)):
         return None
-    unit = match["unit"] and noun(tables.UNITS[match["unit"]], bool(whole))
-    spoken = f"{fraction(above, below)} {unit or ''}"
+    unit = (
+        noun(tables.UNITS.get(match["unit"], _INCH), bool(whole))
+        if match["unit"] or match["inches"]
+        else ""
+    )
+    unit = f"of an {unit}" if match["inches"] and not whole else unit
+    spoken = f"{fraction(above, below)} {unit}"
     return (
         f"{amount(whole)} and {re.sub('^one ', 'a ' if below < 8 else 'one ', spoken)}"
         if whole
@@ -164,6 +178,28 @@ def _fraction(match: Match) -> str | None:
 @RULES.on(rf"(\d{{1,3}}(?:,\d{{3}}){{1,4}}|\d{{1,12}})(?:{_TH}|(?<=[23])(?<!1.)d){_ENDS}")
 def _ordinal(match: Match) -> str:
     return ordinal(int(match[1].replace(",", "")))
+
+
+@RULES.on(rf"(\d{{1,5}}) (?:({any_of(tables.COMPASS)})\.? )?(?={STREET_NAME}(?i:{_STREET})\b)")
+def _house(match: Match) -> str:
+    return f"{in_pairs(match[1])} {tables.COMPASS.get(match[2], '')}"
+
+
+@RULES.on(rf"({NUMBER})(k|K|m|M|mn|bn){_ENDS}")
+def _large_count(match: Match) -> str | None:
+    counts = match[2] in ("mn", "bn") or _is_plural(word_after(match))
+    return f"{amount(match[1], True)} {tables.MAGNITUDES[match[2]]}" if counts else None
+
+
+@RULES.on(r"(\d)(?:' ?| ?ft\.? )(1[01]|\d)(?!\d)(?: ?in\b|'')?")
+def _height(match: Match) -> str:
+    counts = zip(map(int, match.groups()), (tables.UNITS["ft"], _INCH), strict=True)
+    return " ".join(f"{cardinal(count)} {noun(name, count != 1)}" for count, name in counts)
+
+
+@RULES.on(r"([01]\d|2[0-3])([0-5]\d)(?= hours)(?<=0\d{3})")
+def _military_time(match: Match) -> str:
+    return f"{pair(match[1])} {'hundred' if match[2] == '00' else pair(match[2])}"
 
 
 @RULES.on(rf"(?P<amount>{NUMBER})(?P<gap>[- ]?)(?:{_UNIT}(?![^\W\d_])|(?=/)){_PER}")
@@ -178,14 +214,19 @@ def _measure(match: Match) -> str | None:
     return f"{amount(match['amount'], True)} {power} {unit}{_per(match)}"
 
 
-@RULES.on(rf"(\d{{1,5}}) (?:({any_of(tables.COMPASS)})\.? )?(?={STREET_NAME}(?i:{_STREET})\b)")
-def _house(match: Match) -> str:
-    return f"{in_pairs(match[1])} {tables.COMPASS.get(match[2], '')}"
+@RULES.on(rf"({NUMBER}){_INCHES}")
+def _inches(match: Match) -> str:
+    return f"{amount(match[1], True)} {noun(_INCH, match[1] != '1')}"
+
+
+@RULES.on(rf"{_DAY}(?=-\d\d?{_TH}? {_MONTH})")
+def _first_of_days(match: Match) -> str:
+    return f"the {ordinal(int(match['day']))}"
 
 
 @RULES.on(rf"{_DAY}(?![\d:]|[.,]\d){_ENDS}")
 def _day_after_month(match: Match) -> str | None:
-    month = word_before(match).rstrip(".-")
+    month = "".join(re.sub(r"\d\d?-$", "", text_before(match)).split()[-1:]).strip("(.-")
     is_verb = month in ("may", "march", "mar") and _is_plural(word_after(match))
     return ordinal(int(match["day"])) if month.lower() in tables.MONTHS and not is_verb else None
 
@@ -193,15 +234,16 @@ def _day_after_month(match: Match) -> str | None:
 @RULES.on(r"\d{3,9}(?![.,]?\d)")
 def _label_or_year(match: Match) -> str | None:
     text, cue, before = match[0], _cue(match), text_before(match)
-    is_zip = len(text) == 5 and word_before(match) in tables.STATES
-    if cue in tables.BEFORE_DIGITS or before.endswith("ending in ") or is_zip:
+    is_code = len(text) == 5 and word_before(match) in tables.STATES
+    is_code |= text in ("911", "999", "112") and cue.startswith("call")
+    if cue in tables.BEFORE_DIGITS or before.endswith("ending in ") or is_code:
         return digits(text)
     if cue in tables.BEFORE_PAIRS or re.match(r"\([a-z]\)", text_after(match)):
         return in_pairs(text)
     if len(text) != 4 or not 1000 < int(text) < 2100:
         return None
     counts = cue in tables.BEFORE_COUNT or _is_plural(word_after(match))
-    counts = counts or bool(_MEASURED.match(text_after(match)))
+    counts = counts or bool(_MEASURED.match(text_after(match)) or _AMOUNT_OF.search(before))
     return year(text) if cue in tables.BEFORE_YEAR or cue.endswith(",") or not counts else None
 
 
@@ -212,4 +254,4 @@ def _is_plural(word: str) -> bool:
 
 @RULES.on(rf"({NUMBER})((?:\.\d+){{0,9}})")
 def _number(match: Match) -> str:
-    return " point ".join([amount(match[1]), *map(amount, match[2].split(".")[1:])])
+    return " point ".join(map(amount, match[0].split("."))) if match[2] else amount(match[1])

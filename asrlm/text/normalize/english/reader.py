@@ -11,9 +11,9 @@ from asrlm.text.normalize.rules import Reader, any_of
 
 _SHORT = frozenset([*tables.TITLES, *tables.STREETS, *tables.ABBREVIATIONS])
 _STARTS = re.compile(
-    r"(?<![\w'])(?=[A-Za-z])(?P<word>"
+    rf"(?<![\w'])(?=[A-Za-z])(?:(?P<code>(?:{any_of(tables.CURRENCY_CODES)})(?= ?\d))|(?P<word>"
     r"[A-Za-z]++(?=[.@:_&+-]\S|\d|\.| \d)|[A-Z]++s?(?![a-z$])"
-    r"|[A-Z][a-z]{1,3}\b|(?<=\d\w\w )[a-z]{2,4}\b)"
+    r"|[A-Z][a-z]{1,3}\b|(?<=\d\w\w )[a-z]{2,4}\b))"
     rf"|(?P<number>\d|(?:{any_of(tables.DOLLAR_KINDS)}|){numbers.CURRENCY}|[.'(+](?=\d))"
     rf"|(?P<symbol>[-#~<>^/*]|x(?= ?\d)|{any_of(tables.SYMBOLS)})"
 )
@@ -23,6 +23,10 @@ def _goes_on(last_word: str, after: str) -> bool:
     name = last_word.lower().removesuffix(".")
     if name in tables.LABELS and re.match(r"\d|[IVX]{2}", after):
         return True
+    if (name in ("approx", "vs", "e.g", "i.e", "rs") and after) or (
+        name[-3:] in ("a.m", "p.m") and re.match(r"[A-Z]{1,3}T\b", after)
+    ):
+        return True
     is_short = name in _SHORT or name in tables.UNITS
     return after[:1].islower() and (is_short or last_word.endswith(("?", "!")))
 
@@ -31,6 +35,7 @@ ENGLISH = Reader(
     _STARTS,
     {
         "word": WORD_RULES + SYMBOL_RULES,
+        "code": numbers.RULES,
         "number": WORD_RULES[:1] + numbers.RULES + SYMBOL_RULES,
         "symbol": SYMBOL_RULES,
     },

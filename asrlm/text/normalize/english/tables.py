@@ -12,13 +12,20 @@ MONTHS = {name[:size].lower(): name for name in MONTH_NAMES for size in (3, 9)} 
 
 CURRENCIES = table("""
     $ dollar, £ pound, € euro, ¥ yen/yen, ₩ won/won, ₹ rupee, ₽ ruble, ₪ shekel, ₺ lira/lira""")
+CURRENCY_CODES = table("""
+    USD dollar, EUR euro, GBP pound, CHF Swiss franc, JPY yen/yen, CNY|RMB yuan/yuan,
+    INR|Rs|Rs. rupee,
+    CAD Canadian dollar, AUD Australian dollar""")
 CENTS = table("$|€ cent, £ penny/pence")
 DOLLAR_KINDS = table("US U S, A|AU Australian, C|CA Canadian, NZ New Zealand, HK Hong Kong")
 MAGNITUDES = table("""
     k|K|thousand thousand, m|M|mn|million million, b|B|bn|billion billion,
-    T|tn|trillion trillion""")
-UNITS = CURRENCIES | table("""
-    % percent/percent, ¢ cent, USD dollar, EUR euro, GBP pound, ° degree,
+    T|tn|trillion trillion, lakh lakh, crore crore""")
+UNITS = (
+    CURRENCIES
+    | CURRENCY_CODES
+    | table("""
+    % percent/percent, ¢ cent, ° degree,
     °C degree Celsius/degrees Celsius, °F degree Fahrenheit/degrees Fahrenheit,
     km kilometer, m meter, cm centimeter, mm millimeter, μm micrometer, nm nanometer,
     mi mile, yd|yds yard, ft foot/feet, ha hectare, kg kilogram, g gram, mg milligram, μg microgram,
@@ -34,6 +41,7 @@ UNITS = CURRENCIES | table("""
     kbps|Kbps kilobit per second/kilobits per second,
     mbps|Mbps megabit per second/megabits per second,
     gbps|Gbps gigabit per second/gigabits per second""")
+)
 PER_UNITS = UNITS | table("""
     s|second second, d|day day, minute minute, hour hour, night night, week week, month month,
     year year, person person""")
@@ -48,7 +56,8 @@ ADDRESS_SYMBOLS = table("""
     . dot, @ at, / slash, : colon, - dash, _ underscore, & ampersand, = equals, ? question mark,
     # hash, % percent, + plus, ~ tilde""")
 DOMAINS = word_set(
-    "com org net edu gov mil int info biz io ai co tv uk us ca au de fr fi eu ru cn jp"
+    "com org net edu gov mil int info biz io ai co tv uk us ca au de fr fi eu ru cn jp "
+    "pdf html htm txt doc docx jpg png csv zip exe"
 )
 
 # These stand before a name, the next before a number, and the rest anywhere.
@@ -64,6 +73,9 @@ ABBREVIATIONS = table("""
     etc et cetera, vs versus, e.g for example, i.e that is, approx approximately, jr junior,
     sr senior, inc incorporated, ltd limited, corp corporation, co company, bros brothers,
     dept department, govt government, univ university, assn association, ph.d P H D""")
+WEEKDAYS = table("""
+    Mon Monday, Tue|Tues Tuesday, Wed Wednesday, Thu|Thur|Thurs Thursday, Fri Friday, Sat Saturday,
+    Sun Sunday""")
 STREETS = table("""
     st street, ave avenue, rd road, blvd boulevard, dr drive, ln lane, ct court, pl place,
     sq square, hwy highway, pkwy parkway, expy expressway""")
@@ -84,8 +96,8 @@ BEFORE_YEAR = frozenset(MONTHS) | word_set("""
     in since until till year fiscal the early late mid before after during circa summer winter
     spring autumn fall his her its our their my""")
 BEFORE_COUNT = word_set("than over nearly almost only some least approximately")
-BEFORE_PAIRS = word_set("room flight route highway suite apartment apt gate")
-BEFORE_DIGITS = word_set("pin code zip extension ext account ending")
+BEFORE_PAIRS = word_set("room flight route highway suite apartment apt gate boeing channel")
+BEFORE_DIGITS = word_set("pin code zip extension ext account ending dial dialed dialled tel phone")
 BEFORE_ROMAN = word_set("""
     part act scene chapter book volume vol section article title phase stage type class level
     round table figure appendix war bowl psalm vatican apollo gemini mark""")
@@ -93,6 +105,8 @@ MONARCHS = word_set("""
     alexander alfonso benedict catherine charles clement constantine david edward elizabeth
     ferdinand francis frederick george gregory gustav henry innocent ivan james john leo louis
     mary napoleon nicholas otto paul peter philip pius ramses richard robert wilhelm william""")
+
+BEFORE_LISTENER = word_set("tell told telling ask asked assure assured promised warned remind to")
 
 PLURALS = word_set("""
     people men women children cattle sheep deer fish feet police personnel staff aircraft head

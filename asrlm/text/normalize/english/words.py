@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from asrlm.text.normalize.english import tables
 from asrlm.text.normalize.english.numbers import CURRENCY, STREET_NAME
-from asrlm.text.normalize.english.quantities import cardinal, digits, ordinal
+from asrlm.text.normalize.english.quantities import cardinal, digits, ordinal, year
 from asrlm.text.normalize.rules import (
     Match,
     Rules,
@@ -18,7 +18,7 @@ from asrlm.text.normalize.rules import (
 
 WORD_RULES, SYMBOL_RULES = Rules(), Rules()
 
-_ROMAN = dict(zip("IVXLC", (1, 5, 10, 50, 100), strict=True))
+_ROMAN = dict(zip("IVXLCDM", (1, 5, 10, 50, 100, 500, 1000), strict=True))
 _HOUSE = re.compile(rf"\d+ (?:[NSEW]{{1,2}}\.? )?{STREET_NAME}$")
 _STREET = re.compile(
     rf"(?i)\b(?:{any_of(frozenset([*tables.STREETS, *tables.STREETS.values()]))})\b"
@@ -26,6 +26,7 @@ _STREET = re.compile(
 _ONSET = "(?:[^aeiouy]|[cpstw]h|[bcfgps]l|[bcdfgptw]r|s[cmnptw]|s[cpt]r|[st]hr|kn|tw)?"
 _CODA = "(?:[lr]?[^aeiouy]|[cgpst]h|ck|ff|nn|ss|[cfnpsx]t|n[cdgk]|m[bp]|s[kp]|[nrt]ch|ght|wn)?s?"
 _PRONOUNCEABLE = re.compile(rf"{_ONSET}[aeiouy]+(?:[^aeiouy]{{1,3}}[aeiouy]+)*{_CODA}")
+_INITIALISM = re.compile(r"US[A-Z]{1,2}$|[AEIOU][^AEIOU]{2}[AEIOU]$")
 _SHOUTED = re.compile(r"[A-Z]{2}")
 
 
@@ -44,7 +45,11 @@ def web_address(match: Match) -> str:
         if not text.isalpha():
             return tables.ADDRESS_SYMBOLS.get(text) or digits(text)
         is_word = _is_pronounceable(text) if len(text) < 4 else re.search("(?i)[aeiouy]", text)
-        return text if is_word and not (is_ending and len(text) == 2) else " ".join(text)
+        return (
+            text
+            if is_word and not (is_ending and len(text) == 2 and text != "co")
+            else " ".join(text)
+        )
 
     return " ".join(map(read, re.finditer(r"[^\W\d_]+|.", match[0])))
 
@@ -52,6 +57,11 @@ def web_address(match: Match) -> str:
 @WORD_RULES.on(rf"(?i:({any_of(tables.MONTHS)}))\b\.?(?=[- ]?\d)")
 def _month(match: Match) -> str:
     return tables.MONTHS[match[1].lower()]
+
+
+@WORD_RULES.on(rf"({any_of(tables.WEEKDAYS)})\b\.?(?=,? (?:\d|(?i:{any_of(tables.MONTHS)})\b))")
+def _weekday(match: Match) -> str:
+    return tables.WEEKDAYS[match[1]]
 
 
 @WORD_RULES.on(rf"(?i:({any_of(tables.STREETS)}))\b\.?")
@@ -90,7 +100,10 @@ def _abbreviation(match: Match) -> str | None:
     )
 
 
-@WORD_RULES.on(r"(?=[IVXL])(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})(?![\w'-]|\.[A-Z])")
+@WORD_RULES.on(
+    r"(?:M{1,2}(?:CM|CD|D?C{0,3})(?<=\w\w)(?=\w\w)|(?=[IVXL]))(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
+    r"(?![\w-]|'(?!s)|\.[A-Z])"
+)
 def _roman(match: Match) -> str | None:
     text, before, after = match[0], word_before(match), word_after(match)
     values = [_ROMAN[letter] for letter in text]
@@ -99,6 +112,8 @@ def _roman(match: Match) -> str | None:
     if text_before(match).lower().endswith("world war "):
         return cardinal(number)
     is_pronoun = text == "I" and after.islower() and after not in tables.AFTER_NUMERAL
+    if cue in tables.MONARCHS:
+        is_pronoun &= "".join(text_before(match).split()[-2:-1]).lower() in tables.BEFORE_LISTENER
     is_initial = len(text) == 1 and re.match(r"\. [A-Z]", text_after(match))
     if is_pronoun or is_initial or (text == "I" and cue == "war"):
         return None
@@ -107,6 +122,8 @@ def _roman(match: Match) -> str | None:
     is_heir = text in ("II", "III", "IV") and before.istitle()
     if is_heir or (cue in tables.MONARCHS and text != "L"):
         return f"the {ordinal(number)}"
+    if number > 1000:
+        return year(str(number))
     return cardinal(number) if len(text) > 2 or text == "II" else None
 
 
@@ -131,6 +148,7 @@ def _letters(match: Match) -> str | None:
         is_word = bool(re.search("[AEIOUY]", word))  # A heading, or a shout.
     else:
         is_word = _is_pronounceable(word) if len(word) > 3 else word.lower() in tables.SHORT_WORDS
+        is_word &= not (_INITIALISM.match(word) or text_after(match).startswith("&"))
     return None if is_word else " ".join(word) + "'s" * bool(match[2])
 
 
@@ -139,7 +157,13 @@ def _dash(match: Match) -> str | None:
     before = text_before(match)
     if not before[-1:].strip(" (=") and text_after(match)[0] != " ":
         return "minus"
-    return "to" if re.search(r"\d(?:s|%|st|nd|rd|th| ?[ap]\.?m\.?| )?$", before) else None
+    link = "and" if re.search(r"(?i)between \S+ ?$", before) else "to"
+    return link if re.search(r"\d(?:s|%|st|nd|rd|th| ?[ap]\.?m\.?| )?$", before) else None
+
+
+@SYMBOL_RULES.on(r"(?<!\S)#([A-Za-z]{2,})")
+def _hashtag(match: Match) -> str:
+    return "hashtag " + re.sub("(?<=[a-z])(?=[A-Z])", " ", match[1])
 
 
 @SYMBOL_RULES.on(r"(?:(?<=\d)|(?<=\d ))x(?= ?\d)")

@@ -15,7 +15,7 @@ _BLOCK_TOKENS = 1 << 11
 _BLOCKS_IN_MEMORY = 1 << 9
 
 
-class Mixture:
+class Texts:
     """An epoch is as long as the texts together. It repeats or samples each to reach its share."""
 
     def __init__(self, corpora: Sequence[Corpus], weights: Sequence[float] = ()) -> None:
