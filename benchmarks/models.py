@@ -26,6 +26,7 @@ HUB = {
 SYSTEMS = (
     "4-gram",
     "4-gram+laptop",
+    "4-gram+laptop+wide",
     "4-gram+laptop+context",
     "4-gram+laptop+backward",
     "4-gram+laptop+both",
@@ -67,6 +68,8 @@ def model_options(space: Workspace, kind: str, names: list[str]) -> list[object]
     for name in names:
         if name == "4-gram":
             options += ["--lm", space.compiled(space.ngram())]
+        elif name == "wide":
+            options += ["--beam", 6]
         elif name != "context":
             options += ["--lm", HUB.get(name) or space.network(name)]
     return [*options, "--threads", 1]

@@ -45,7 +45,7 @@ def test_each_kind_learns_and_saves_its_best_checkpoint(texts, tmp_path, options
 def test_overfitting_never_replaces_the_best_checkpoint(tmp_path, capfd):
     text, dev = corpus_of(["abc"] * 50), corpus_of(["cba"])
     best = train_rnnlm(text, dev, tmp_path, replace(TINY, epochs=20, learning_rate=0.05))
-    assert capfd.readouterr().err.splitlines()[-2].endswith("no better")
+    assert "no better\nstopping early" in capfd.readouterr().err
     assert perplexity(dev, tmp_path) == pytest.approx(best, rel=1e-4)
 
 

@@ -48,6 +48,7 @@ call 911 or 020 7946 0321 | call nine one one or zero two zero seven nine four s
     zero three two one
 Mon., June 4-7 or 8-10 June | monday june fourth to seventh or the eighth to the tenth of june
 a population of 1843 | a population of one thousand eight hundred and forty three
+BS8 1QE | b s eight one q e
 rated 8/10 | rated eight out of ten
 3/sq mi, 6 ft 2 in, 5/16 in. wide | three per square mile six feet two inches
     five sixteenths of an inch wide

@@ -14,6 +14,7 @@ _STARTS = re.compile(
     rf"(?<![\w'])(?=[A-Za-z])(?:(?P<code>(?:{any_of(tables.CURRENCY_CODES)})(?= ?\d))|(?P<word>"
     r"[A-Za-z]++(?=[.@:_&+-]\S|\d|\.| \d)|[A-Z]++s?(?![a-z$])"
     r"|[A-Z][a-z]{1,3}\b|(?<=\d\w\w )[a-z]{2,4}\b))"
+    r"|(?<=\d)(?P<letters>[A-Z]{2,3}\b)"
     rf"|(?P<number>\d|(?:{any_of(tables.DOLLAR_KINDS)}|){numbers.CURRENCY}|[.'(+](?=\d))"
     rf"|(?P<symbol>[-#~<>^/*]|x(?= ?\d)|{any_of(tables.SYMBOLS)})"
 )
@@ -36,6 +37,7 @@ ENGLISH = Reader(
     {
         "word": WORD_RULES + SYMBOL_RULES,
         "code": numbers.RULES,
+        "letters": WORD_RULES[-1:],
         "number": WORD_RULES[:1] + numbers.RULES + SYMBOL_RULES,
         "symbol": SYMBOL_RULES,
     },
