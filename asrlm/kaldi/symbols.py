@@ -1,12 +1,14 @@
 """Symbol tables such as ``words.txt``: lines of ``word id``."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from asrlm.errors import InputError, require
-from asrlm.files import PathLike, is_count, read_fields
+from asrlm.files import PathLike, fields_of, read_text
 
+_ENTRIES = re.compile(r"(?:\s*+\S++[ \t]++\d{1,18}+[ \t]*+\n)*+\s*+", re.ASCII)
 _REMEDY = "Pass the words.txt of the graph that made these lattices."
 
 
@@ -38,11 +40,16 @@ class SymbolTable:
 
 
 def read_symbols(path: PathLike) -> SymbolTable:
-    word_of: dict[int, str] = {}
-    for line, fields in read_fields(path):
-        if len(fields) != 2 or not is_count(fields[1]):
-            raise InputError(f"{path}, line {line}: expected a word and its id.\n{_REMEDY}")
-        if word_of.setdefault(int(fields[1]), fields[0]) != fields[0]:
-            raise InputError(f"{path}, line {line}: id {fields[1]} already has another word.")
-    require(bool(word_of), f"{path} is empty.\n{_REMEDY}")
+    """Nearly every command on lattices waits for this, so it takes no Python step for each line."""
+    text = "".join(read_text(path, 1 << 23)) + "\n"
+    sound = _ENTRIES.match(text)
+    if (end := sound.end() if sound else 0) < len(text):
+        line = text.count("\n", 0, end) + 1
+        raise InputError(f"{path}, line {line}: expected a word and its id.\n{_REMEDY}")
+    fields = fields_of(text)
+    words, ids = fields[::2], list(map(int, fields[1::2]))
+    word_of = dict(zip(ids, words, strict=True))
+    require(word_of, f"{path} is empty.\n{_REMEDY}")
+    for word_id, word in zip(ids, words, strict=True) if len(word_of) < len(ids) else ():
+        require(word_of[word_id] == word, f"{path}: id {word_id} of '{word}' has another word too.")
     return SymbolTable(path, word_of)
