@@ -144,3 +144,25 @@ def test_with_no_extra_or_no_network_the_message_says_what_to_do(cli, monkeypatc
 def test_a_sentence_in_capitals_scores_alike_in_any_company(tiny_transformers):
     path = tiny_transformers / "gpt2"
     assert scores(path, ["THE CAT", "ok"])[0] == pytest.approx(plain(path, "the cat"), abs=1e-3)
+
+
+@settings(max_examples=60)
+@given(st.randoms(use_true_random=True), st.sampled_from([2, 256]))
+def test_any_nodes_of_a_tree_may_be_asked_in_any_order_and_again(tiny_transformers, random, budget):
+    from asrlm.models.huggingface.token_tree import Node
+
+    tree, nodes = ours(path := tiny_transformers / "llama").tree, [Node(1)]
+    for token in range(5, 14):
+        nodes.append(Node(token, random.choice(nodes[-3:])))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tree, "_budget", budget)
+        for asked in (random.sample(nodes, 3) for _ in range(3)):
+            found = {
+                p: row
+                for at, rows in tree.distributions(asked)
+                for p, row in zip(at, rows, strict=True)
+            }
+            for place, node in enumerate(asked):
+                ids = torch.tensor([[own.token for own in node.path()][::-1]])
+                expected = theirs(path)[0](ids).logits[0, -1].log_softmax(0)
+                assert torch.allclose(found[place], expected, atol=1e-4)

@@ -5,6 +5,7 @@ keys and values come from earlier batches or from the same one.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -46,8 +47,12 @@ class _Batch:
         self.past: dict[Node, int] = {}
 
     def add(self, node: Node) -> None:
-        for ancestor in reversed(list(_until(node.parent, self.new, self.past))):
-            self.past[ancestor] = len(self.past)
+        if node.parent and node.parent not in self.new:
+            # An ancestor further back may be read again here, and is then both past and new.
+            for ancestor in list(takewhile(lambda own: own not in self.past, node.parent.path()))[
+                ::-1
+            ]:
+                self.past[ancestor] = len(self.past)
         self.new[node] = len(self.new)
 
     def visible(self) -> Tensor:
@@ -59,12 +64,6 @@ class _Batch:
                 seen[row] |= seen[column[node.parent]]
             column[node] = row
         return torch.from_numpy(seen[len(self.past) :])
-
-
-def _until(node: Node | None, *known: dict[Node, int]) -> Iterator[Node]:
-    while node and not any(node in own for own in known):
-        yield node
-        node = node.parent
 
 
 class TokenTree:
