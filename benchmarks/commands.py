@@ -73,10 +73,9 @@ COMMANDS = {
 
 # A command's function only calls the public ones. Its second call has all that they import.
 _WARM = """
-import sys, time
+import os, sys, time
 from asrlm.cli.main import app
 function, arguments, _ = app.parse_args(sys.argv[2:])
-import os
 here = os.getcwd()
 os.chdir("../small")
 app(sys.argv[1].split())

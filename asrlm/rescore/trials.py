@@ -10,6 +10,7 @@ from asrlm.evaluate.wer import Transcripts, count_errors
 from asrlm.lattice.graphs import join
 from asrlm.lattice.lattice import END, node_count
 from asrlm.lattice.paths import best_path
+from asrlm.parallel import ordered_map
 from asrlm.rescore.formula import Formula
 from asrlm.rescore.scored import ScoredLattice
 
@@ -58,7 +59,7 @@ def minimise(errors: Callable[[Floats], int], start: Floats, spread: Floats) -> 
         points = np.tile(centre, (_POPULATION, 1))
         points[:, free] = random.multivariate_normal(centre[free], covariance, _POPULATION)
         distance = np.linalg.norm(points - start, axis=1)  # Breaks ties, so that nothing drifts.
-        elite = points[np.lexsort((distance, list(map(errors, points))))[:_ELITE]]
+        elite = points[np.lexsort((distance, list(ordered_map(errors, points))))[:_ELITE]]
         steps = (elite - centre)[:, free]
         centre, covariance = elite.mean(axis=0), (covariance + steps.T @ steps / _ELITE) / 2
     return np.where(free, centre, start)
