@@ -22,8 +22,14 @@ def start(*arguments, **options):
 
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_keeps_the_old_file_and_leaves_no_other(tmp_path, interruption):
+    def as_in_a_terminal():
+        os.setpgid(0, 0)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
+
     (out := tmp_path / "out").write_text("old")
-    with start("normalize", "-", "-o", out, stdin=subprocess.PIPE, process_group=0) as job:
+    with start(
+        "normalize", "-", "-o", out, stdin=subprocess.PIPE, preexec_fn=as_in_a_terminal
+    ) as job:
         job.stdin.write(b"Some 12 words.\n" * 100_000)  # Enough to start the workers.
         job.stdin.flush()
         while len(list(tmp_path.iterdir())) < 2:
