@@ -14,6 +14,7 @@ import pytest
 
 import asrlm
 from asrlm.cli.main import app
+from asrlm.rnnlm.training.checkpoint import load_checkpoint
 from tests.helpers import DEMO
 from tests.test_stored import STORED
 
@@ -137,11 +138,13 @@ COMMANDS = {
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("name", [*COMMANDS, "classes"])
+@pytest.mark.parametrize("name", [*COMMANDS, "classes", "checkpoint-1/checkpoint.safetensors"])
 def test_a_damaged_file_gives_a_result_or_a_message(samples, name, monkeypatch, capfd):
     def run():
         if name == "classes":
             asrlm.read_classes(name)
+        elif name.startswith("checkpoint"):
+            load_checkpoint(samples / "checkpoint-1")
         else:
             app([*COMMANDS[name].split(), "-o", "out"], exit_on_error=False)
 

@@ -17,10 +17,10 @@ from asrlm.rnnlm.devices import choose_device
 from asrlm.rnnlm.directions import AnyRnnModel, as_model
 from asrlm.rnnlm.network import Network
 from asrlm.rnnlm.options import Direction
-from asrlm.rnnlm.word_classes import WordClasses
+from asrlm.rnnlm.word_classes import NO_CLASS, WordClasses
 from asrlm.text.marks import WORD_START
 from asrlm.text.units import Units, units_named
-from asrlm.text.vocabulary import SPECIAL_WORDS, Vocabulary
+from asrlm.text.vocabulary import BOS, SPECIAL_WORDS, Vocabulary
 
 FORMAT_VERSION = 3
 VOCABULARY, WEIGHTS, SUBWORDS = "vocabulary.txt", "weights.safetensors", "subwords.model"
@@ -117,7 +117,11 @@ def format_vocabulary(words: WordClasses) -> bytes:
 def parse_vocabulary(content: bytes, units: Units) -> WordClasses:
     fields = content.split()
     words = tuple(map(bytes.decode, fields[0::3]))
-    class_of, counts = (np.array(list(map(int, fields[column::3]))) for column in (1, 2))
+    classes, counts = (list(map(int, fields[column::3])) for column in (1, 2))
     if words[: len(SPECIAL_WORDS)] != SPECIAL_WORDS or len(fields) % 3:
         raise ValueError
-    return WordClasses(Vocabulary(words, units), class_of, counts)
+    used = set(classes[:BOS] + classes[BOS + 1 :])
+    has_gaps = used != set(range(len(used))) or classes[BOS] != NO_CLASS
+    if has_gaps or not 0 <= min(counts) <= max(counts) < 2**53:
+        raise ValueError
+    return WordClasses(Vocabulary(words, units), np.array(classes), np.array(counts))
