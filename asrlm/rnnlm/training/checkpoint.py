@@ -75,6 +75,7 @@ def load_checkpoint(folder: Path) -> Checkpoint:
                 groups[group][name] = file.get_tensor(key)
         files = {name: tensor.numpy().tobytes() for name, tensor in groups["files"].items()}
         words = parse_vocabulary(files["vocabulary"], Units(files["units"]))
+        recipe = dict(record["recipe"])
         progress = Progress(
             Schedule(**record["schedule"]),
             Place(*record["place"]),
@@ -84,4 +85,4 @@ def load_checkpoint(folder: Path) -> Checkpoint:
         )
     except (OSError, ValueError, LookupError, TypeError, SafetensorError):
         raise InputError(f"{path} is damaged. Copy it again, or train with --overwrite.") from None
-    return Checkpoint(record["recipe"], Start(words, groups["weights"]), groups["memory"], progress)
+    return Checkpoint(recipe, Start(words, groups["weights"]), groups["memory"], progress)
