@@ -15,6 +15,12 @@ def likeliest(log_probs: Floats, count: int) -> Ints:
     return np.take_along_axis(chosen, order, 1)
 
 
+def share_out(shares: Floats, count: int, random: np.random.Generator) -> list[tuple[int, Ints]]:
+    """Draw a mixture's member for each of ``count`` rows. List those drawn, with their rows."""
+    member = draw(np.tile(shares, (count, 1)), random)
+    return [(index, np.flatnonzero(member == index)) for index in np.unique(member).tolist()]
+
+
 def draw_shaped(log_probs: Floats, options: GenerateOptions, random: np.random.Generator) -> Ints:
     """A column of each row. Top-p judges what the temperature and top-k have left."""
     peak = log_probs.max(axis=1, keepdims=True)

@@ -6,9 +6,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from asrlm.arrays import Floats, Ints, draw
+from asrlm.arrays import Floats, Ints
 from asrlm.generate.options import GenerateOptions
-from asrlm.generate.shaping import draw_shaped, likeliest
+from asrlm.generate.shaping import draw_shaped, likeliest, share_out
 from asrlm.models.protocol import LanguageModel, SamplingModel
 from asrlm.parallel import slices
 from asrlm.text.vocabulary import BOS, EOS, UNK, Vocabulary
@@ -61,11 +61,11 @@ class WordVoice:
         return [own for _, part in parts for own in rankings(part, self._vocabulary, count)]
 
     def _sample(self, states: list[Any], rows: Ints, random: np.random.Generator) -> Ints:
-        words, speaker = np.empty_like(rows), draw(np.tile(self._shares, (len(rows), 1)), random)
-        for index, (model, columns) in enumerate(zip(self._models, self._columns, strict=True)):
-            if len(own := np.flatnonzero(speaker == index)):
-                chosen = model.take(states[index], rows[own])
-                words[own] = columns[cast(SamplingModel[Any], model).sample(chosen, random)]
+        words = np.empty_like(rows)
+        for index, own in share_out(self._shares, len(rows), random):
+            model = cast(SamplingModel[Any], self._models[index])
+            drawn = model.sample(model.take(states[index], rows[own]), random)
+            words[own] = self._columns[index][drawn]
         return words
 
     def _distributions(

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from asrlm.arrays import Ints, draw
+from asrlm.arrays import Ints
 from asrlm.generate.options import GenerateOptions
+from asrlm.generate.shaping import share_out
 from asrlm.generate.voices import ONE_ROW, has_whole_units, prompt_words, voices_of
 from asrlm.models.protocol import Model, reads_trees
 from asrlm.parallel import ordered_map
@@ -90,10 +91,9 @@ class _Writer:
         self, states: list[Any], rows: Ints, may_end: bool, random: np.random.Generator
     ) -> list[str]:
         words = np.empty(len(rows), object)
-        speaker = draw(np.tile(self._shares, (len(rows), 1)), random)
-        for index, voice in enumerate(self._voices):
-            if len(own := np.flatnonzero(speaker == index)):
-                words[own] = voice.draw(states[index], rows[own], may_end, self._options, random)
+        for index, own in share_out(self._shares, len(rows), random):
+            voice = self._voices[index]
+            words[own] = voice.draw(states[index], rows[own], may_end, self._options, random)
         return words.tolist()
 
     def _read(self, states: list[Any], rows: Ints, words: list[str]) -> list[Any]:

@@ -17,20 +17,28 @@ class _HasArcs(Protocol):
 
 
 Graph = TypeVar("Graph", bound=_HasArcs)
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 def batches(lattices: Iterable[Graph], most_arcs: int = _BATCH_ARCS) -> Iterator[list[Graph]]:
-    batch: list[Graph] = []
+    return groups(lattices, lambda lattice: len(lattice.arcs.word), _BATCH_LATTICES, most_arcs)
+
+
+def groups(
+    items: Iterable[Item], arcs_of: Callable[[Item], int], most_items: int, most_arcs: int
+) -> Iterator[list[Item]]:
+    """The items in their order. A group ends once it reaches either limit."""
+    group: list[Item] = []
     arcs = 0
-    for lattice in lattices:
-        batch.append(lattice)
-        arcs += len(lattice.arcs.word)
-        if len(batch) == _BATCH_LATTICES or arcs >= most_arcs:
-            yield batch
-            batch, arcs = [], 0
-    if batch:
-        yield batch
+    for item in items:
+        group.append(item)
+        arcs += arcs_of(item)
+        if len(group) == most_items or arcs >= most_arcs:
+            yield group
+            group, arcs = [], 0
+    if group:
+        yield group
 
 
 def map_lattices(job: Callable[[Lattice], Result], lattices: Iterable[Lattice]) -> Iterator[Result]:

@@ -27,7 +27,7 @@ def join(graphs: list[Arcs], starts: Ints) -> Arcs:
 
 
 def chains(lengths: Ints) -> tuple[Ints, Ints, Ints]:
-    """A graph of separate paths, each of two arcs or more: sources, targets and the arcs' order.
+    """A graph of separate paths of these lengths: sources, targets and the arcs' order.
 
     The last tells where each sorted arc comes when the paths are listed one after another.
     """

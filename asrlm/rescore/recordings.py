@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from asrlm.kaldi.segments import Segments
+from asrlm.lattice.batching import groups
 from asrlm.lattice.lattice import Lattice
 from asrlm.parallel import ordered_map
 
@@ -30,7 +31,9 @@ def map_recordings(
 
     ready: dict[int, Result] = {}
     due = 0
-    for results in ordered_map(numbered, _groups(_recordings(lattices, segments))):
+    recordings = _recordings(lattices, segments)
+    together = groups(recordings, _arc_count, _RECORDINGS_TOGETHER, _ARCS_TOGETHER)
+    for results in ordered_map(numbered, together):
         ready |= results
         while due in ready:
             yield ready.pop(due)
@@ -62,13 +65,5 @@ def _recordings(lattices: Iterable[Lattice], segments: Segments) -> Iterator[_Nu
     yield from map(in_order, held.values())
 
 
-def _groups(recordings: Iterable[_Numbered]) -> Iterator[list[_Numbered]]:
-    group, arcs = [], 0
-    for recording in recordings:
-        group.append(recording)
-        arcs += sum(len(lattice.graph) for _, lattice in recording)
-        if len(group) == _RECORDINGS_TOGETHER or arcs >= _ARCS_TOGETHER:
-            yield group
-            group, arcs = [], 0
-    if group:
-        yield group
+def _arc_count(recording: _Numbered) -> int:
+    return sum(len(lattice.graph) for _, lattice in recording)

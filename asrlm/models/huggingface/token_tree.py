@@ -49,9 +49,8 @@ class _Batch:
     def add(self, node: Node) -> None:
         if node.parent and node.parent not in self.new:
             # An ancestor further back may be read again here, and is then both past and new.
-            for ancestor in list(takewhile(lambda own: own not in self.past, node.parent.path()))[
-                ::-1
-            ]:
+            unlisted = list(takewhile(lambda own: own not in self.past, node.parent.path()))
+            for ancestor in reversed(unlisted):
                 self.past[ancestor] = len(self.past)
         self.new[node] = len(self.new)
 
@@ -70,9 +69,8 @@ class TokenTree:
     def __init__(self, network: Any) -> None:
         self._network = network
         self._budget = _CPU_TOKENS if network.device.type == "cpu" else _GPU_TOKENS
-        self._shapes: list[
-            tuple[int, int]
-        ] = []  # Heads and width, of each layer's keys and values.
+        # Heads and width, of each layer's keys and values.
+        self._shapes: list[tuple[int, int]] = []
 
     def distributions(self, nodes: Sequence[Node]) -> Iterator[tuple[Ints, Tensor]]:
         """The next token's log-probabilities after each of these distinct nodes.

@@ -7,6 +7,7 @@ from asrlm.text.normalize.english.quantities import (
     NUMBER,
     amount,
     cardinal,
+    counted,
     digits,
     fraction,
     in_pairs,
@@ -38,7 +39,7 @@ _UNIT = rf"(?:(?P<prefix>sq|cu)\.? ?)?(?P<unit>{any_of(tables.UNITS)})(?P<power>
 _INCH = "inch/inches"
 # "in" is a unit only where it cannot be the preposition.
 _INCHES = r"(?:(?<=\d)in\b| in\.(?= [a-z]|,)| in(?= (?:tall|wide|long|deep|high|thick)\b))"
-_STREET = any_of(frozenset([*tables.STREETS, *tables.STREETS.values()]))
+STREET_KIND = any_of(frozenset([*tables.STREETS, *tables.STREETS.values()]))
 STREET_NAME = rf"(?:(?:[A-Z][a-z]+\.?|\d+{_TH}) ){{1,3}}"
 _AMOUNT_OF = re.compile(r"(population|total|capacity|crowd|elevation|height|depth) (of|was|is) $")
 _MEASURED = re.compile(rf"-{NUMBER} ?{_UNIT}(?![A-Za-z])")
@@ -91,7 +92,7 @@ def _day_and_month(match: Match) -> str | None:
 @RULES.on(r"(\d\d?):([0-5]\d):([0-5]\d)(?!\d)")
 def _duration(match: Match) -> str:
     counts = zip(map(int, match.groups()), ("hour", "minute", "second"), strict=True)
-    return "{} {} and {}".format(*(f"{cardinal(n)} {noun(name, n != 1)}" for n, name in counts))
+    return "{} {} and {}".format(*(counted(n, name) for n, name in counts))
 
 
 @RULES.on(r"([01]?\d|2[0-4]):([0-5]\d)(?!\d)()")
@@ -122,7 +123,7 @@ def _money(match: Match) -> str:
         parts = [f"{amount(whole or '0', True)} {kind} {noun(name, whole != '1')}"] * (
             has_whole or not cents
         )
-        parts += [f"{cardinal(cents)} {noun(cent, cents != 1)}"] * (cents > 0)
+        parts += [counted(cents, cent)] * (cents > 0)
         return " ".join(parts) + _per(match)
     spoken = " to ".join(amount(own, True) for own in (match["amount"], match["upper"]) if own)
     magnitude = tables.MAGNITUDES.get(match["magnitude"], "")
@@ -180,7 +181,7 @@ def _ordinal(match: Match) -> str:
     return ordinal(int(match[1].replace(",", "")))
 
 
-@RULES.on(rf"(\d{{1,5}}) (?:({any_of(tables.COMPASS)})\.? )?(?={STREET_NAME}(?i:{_STREET})\b)")
+@RULES.on(rf"(\d{{1,5}}) (?:({any_of(tables.COMPASS)})\.? )?(?={STREET_NAME}(?i:{STREET_KIND})\b)")
 def _house(match: Match) -> str:
     return f"{in_pairs(match[1])} {tables.COMPASS.get(match[2], '')}"
 
@@ -194,7 +195,7 @@ def _large_count(match: Match) -> str | None:
 @RULES.on(r"(\d)(?:' ?| ?ft\.? )(1[01]|\d)(?!\d)(?: ?in\b|'')?")
 def _height(match: Match) -> str:
     counts = zip(map(int, match.groups()), (tables.UNITS["ft"], _INCH), strict=True)
-    return " ".join(f"{cardinal(count)} {noun(name, count != 1)}" for count, name in counts)
+    return " ".join(counted(count, name) for count, name in counts)
 
 
 @RULES.on(r"([01]\d|2[0-3])([0-5]\d)(?= hours)(?<=0\d{3})")

@@ -46,7 +46,11 @@ def amount(text: str, is_quantity: bool = False) -> str:
 
 def fraction(above: int, below: int) -> str:
     name = {2: "half/halves", 4: "quarter"}.get(below) or ordinal(below).removeprefix("one ")
-    return f"{cardinal(above)} {noun(name, above != 1)}"
+    return counted(above, name)
+
+
+def counted(count: int, entry: str) -> str:
+    return f"{cardinal(count)} {noun(entry, count != 1)}"
 
 
 def noun(entry: str, plural: bool) -> str:

@@ -1,5 +1,6 @@
 """What the English rules know. A unit's plural adds an s, unless a slash gives it."""
 
+from asrlm.text.normalize.english.quantities import noun
 from asrlm.text.normalize.rules import table, word_set
 
 MONTH_NAMES = (
@@ -46,7 +47,7 @@ PER_UNITS = UNITS | table("""
     s|second second, d|day day, minute minute, hour hour, night night, week week, month month,
     year year, person person""")
 POWERS = table("2|sq square, 3|cu cubic")
-SYMBOLS = {symbol: f"{name.partition('/')[2] or name + 's'}" for symbol, name in CURRENCIES.items()}
+SYMBOLS = {symbol: noun(name, plural=True) for symbol, name in CURRENCIES.items()}
 SYMBOLS |= table("""
     & and, % percent, + plus, = equals, @ at, ° degrees, § section, \u00d7 times, ÷ divided by,
     ± plus or minus""")

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from asrlm.text.normalize.english import tables
-from asrlm.text.normalize.english.numbers import CURRENCY, STREET_NAME
+from asrlm.text.normalize.english.numbers import CURRENCY, STREET_KIND, STREET_NAME
 from asrlm.text.normalize.english.quantities import cardinal, digits, ordinal, year
 from asrlm.text.normalize.rules import (
     Match,
@@ -20,9 +20,7 @@ WORD_RULES, SYMBOL_RULES = Rules(), Rules()
 
 _ROMAN = dict(zip("IVXLCDM", (1, 5, 10, 50, 100, 500, 1000), strict=True))
 _HOUSE = re.compile(rf"\d+ (?:[NSEW]{{1,2}}\.? )?{STREET_NAME}$")
-_STREET = re.compile(
-    rf"(?i)\b(?:{any_of(frozenset([*tables.STREETS, *tables.STREETS.values()]))})\b"
-)
+_STREET = re.compile(rf"(?i)\b(?:{STREET_KIND})\b")
 _ONSET = "(?:[^aeiouy]|[cpstw]h|[bcfgps]l|[bcdfgptw]r|s[cmnptw]|s[cpt]r|[st]hr|kn|tw)?"
 _CODA = "(?:[lr]?[^aeiouy]|[cgpst]h|ck|ff|nn|ss|[cfnpsx]t|n[cdgk]|m[bp]|s[kp]|[nrt]ch|ght|wn)?s?"
 _PRONOUNCEABLE = re.compile(rf"{_ONSET}[aeiouy]+(?:[^aeiouy]{{1,3}}[aeiouy]+)*{_CODA}")
