@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from io import IncrementalNewlineDecoder
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -133,18 +134,13 @@ def not_utf8(path: PathLike, line: int) -> InputError:
 
 def read_fields(path: PathLike) -> Iterator[tuple[int, list[str]]]:
     """The number and fields of each line that is not blank. Only ASCII white space separates."""
-    for block in read_blocks(path):
-        check_no_nul(path, block)
-        for number, line in enumerate(block.data.splitlines(), block.first_line):
-            try:
-                if fields := line.split():
-                    yield number, list(map(bytes.decode, fields))
-            except UnicodeDecodeError:
-                raise not_utf8(path, number) from None
+    return filter(itemgetter(1), enumerate(map(fields_of, read_lines(path)), 1))
 
 
 def fields_of(line: str) -> list[str]:
     """Only ASCII white space separates."""
+    if line.isprintable():  # Then it has no white space but blanks.
+        return line.split()
     return list(map(bytes.decode, line.encode(errors="replace").split()))
 
 
@@ -168,15 +164,12 @@ def read_text(path: PathLike, size: int) -> Iterator[str]:
 
 def read_lines(path: PathLike) -> Iterator[str]:
     """Every line, blank ones too."""
-    unfinished: list[str] = []
-    for chunk in read_text(path, 1 << 20):
-        *whole, rest = chunk.split("\n")
-        if whole:
-            yield "".join([*unfinished, whole[0]])
-            yield from whole[1:]
-            unfinished = []
-        unfinished.append(rest)
-    yield from filter(None, ["".join(unfinished)])
+    for block in read_blocks(path, 1 << 20):
+        check_no_nul(path, block)
+        try:
+            yield from block.data.decode().split("\n")[:-1]
+        except UnicodeDecodeError as error:
+            raise not_utf8(path, block.line_at(error.start)) from None
 
 
 @contextmanager

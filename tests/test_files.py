@@ -1,13 +1,22 @@
 import gzip
 import os
+import re
 import threading
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from asrlm import files
 from asrlm.errors import InputError
-from asrlm.files import read_blocks, read_fields, write_atomically, write_text
+from asrlm.files import (
+    fields_of,
+    read_blocks,
+    read_fields,
+    read_lines,
+    write_atomically,
+    write_text,
+)
 from tests.helpers import saved
 
 
@@ -21,6 +30,18 @@ def test_blocks_are_whole_numbered_lines(text, size):
         for numbered in enumerate(block.data.decode().splitlines(), block.first_line)
     ]
     assert lines == list(enumerate(text.splitlines(), 1))
+
+
+@given(st.text())
+def test_only_ascii_white_space_separates_fields(line):
+    assert fields_of(line) == re.findall(r"[^ \t-\r]+", line)
+
+
+@pytest.mark.parametrize("reader", [read_blocks, read_lines, read_fields])
+def test_a_line_past_the_limit_is_refused(monkeypatch, reader):
+    monkeypatch.setattr(files, "MAX_LINE_BYTES", 9)
+    with saved("a\n" + "b" * 9) as path, pytest.raises(InputError, match="past the limit"):
+        list(reader(path))
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz", ".zst"])

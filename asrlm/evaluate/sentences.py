@@ -9,7 +9,6 @@ import numpy as np
 
 from asrlm.arrays import Bools, Floats, Ints
 from asrlm.evaluate.word_scores import score_words, with_mixture
-from asrlm.files import fields_of
 from asrlm.models.protocol import Model
 from asrlm.text.reading import corpus_of
 from asrlm.text.vocabulary import BOS, EOS
@@ -53,12 +52,12 @@ def score_sentences(
     context: bool = False,
 ) -> Iterator[SentenceScore]:
     """A score for each sentence, empty ones too, under the models' linear mixture."""
-    corpus = corpus_of(map(fields_of, sentences))
+    corpus = corpus_of(sentences)
     spelled, pseudo = corpus.vocabulary.words, models[0].direction == "both"
 
     def by_sentence(tokens: Ints, log_probs: Floats, known: Bools) -> list[SentenceScore]:
         predicted = tokens[tokens != BOS]
-        words = tuple(spelled[word] for word in predicted.tolist())
+        words = tuple(map(spelled.__getitem__, predicted.tolist()))
         scores, are_known = tuple(log_probs[-1].tolist()), tuple(known[-1].tolist())
         bounds = pairwise([0, *(np.flatnonzero(predicted == EOS) + 1).tolist()])
         return [SentenceScore(words[a:b], scores[a:b], are_known[a:b], pseudo) for a, b in bounds]

@@ -51,5 +51,8 @@ def read_symbols(path: PathLike) -> SymbolTable:
     word_of = dict(zip(ids, words, strict=True))
     require(word_of, f"{path} is empty.\n{_REMEDY}")
     for word_id, word in zip(ids, words, strict=True) if len(word_of) < len(ids) else ():
-        require(word_of[word_id] == word, f"{path}: id {word_id} of '{word}' has another word too.")
+        if (other := word_of[word_id]) != word:
+            lines = [number for number, own in enumerate(text.split("\n"), 1) if fields_of(own)]
+            line = lines[list(zip(ids, words, strict=True)).index((word_id, other))]
+            raise InputError(f"{path}, line {line}: id {word_id} is both '{word}' and '{other}'.")
     return SymbolTable(path, word_of)

@@ -4,7 +4,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, filterfalse, islice
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from asrlm.text.utterance_ids import without_ids
 from asrlm.text.vocabulary import BOS, EOS, SPECIAL_WORDS, UNK, UPPER_CASE_UNK, Vocabulary
 
 MAX_TOKENS = 2**31 - 1
+_SENTENCES_AT_ONCE = 1 << 16
 _ALIASES = {UPPER_CASE_UNK: UNK, "": EOS}  # A line's end is an empty word.
 _BINARY_MODELS = (b"asrlm ngram\0", b"mmap lm http", FST_MAGIC)
 _ARPA_HEADER = re.compile(rb"\\data\\\s+ngram\s+1\s*=")
@@ -47,13 +48,17 @@ def read_corpus(*paths: PathLike, mapped: bool = False) -> Corpus:
     return Corpus(np.concatenate(pieces), reader.vocabulary)
 
 
-def corpus_of(sentences: Iterable[Iterable[str]]) -> Corpus:
+def corpus_of(sentences: Iterable[str]) -> Corpus:
     """These sentences, empty ones too. Any ``<s>`` and ``</s>`` in them are dropped."""
-    reader, (_, start, end) = TokenReader(), SPECIAL_WORDS
-    inner = (filterfalse({start, end}.__contains__, words) for words in sentences)
-    words = chain.from_iterable((start, *own, end) for own in inner)
-    pieces = map(reader.number, iter(lambda: list(islice(words, 1 << 16)), []))
-    return Corpus(np.concatenate([np.empty(0, np.int32), *pieces]), reader.vocabulary)
+    reader, pieces = TokenReader(), [np.empty(0, np.int32)]
+    lines = (sentence.replace("\n", " ") for sentence in sentences)
+    while batch := list(islice(lines, _SENTENCES_AT_ONCE)):
+        text = "\n".join([*batch, ""]).encode(errors="replace")
+        local_ids, words = _number_words("the sentences", Block(text, 1))
+        ids = reader.number(words)[local_ids]
+        ids = ids[(local_ids == words.index("")) | ((ids != BOS) & (ids != EOS))]
+        pieces.append(np.insert(ids, np.flatnonzero(np.roll(ids, 1) == EOS), BOS))
+    return Corpus(np.concatenate(pieces), reader.vocabulary)
 
 
 def _map_tokens(pieces: Iterator[Ints]) -> Ints:
@@ -100,12 +105,16 @@ class TokenReader:
 
 
 def _tokenise(path: PathLike, block: Block) -> tuple[Ints, list[str]]:
-    """The block's tokens as indices into a list of its distinct words."""
     if block.first_line == 1 and _ARPA_HEADER.search(block.data, 0, 1 << 14):
         raise InputError(f"{path} is an ARPA model, not text. Give text with a sentence a line.")
     if block.first_line == 1 and block.data.startswith(_BINARY_MODELS):
         raise InputError(f"{path} is a binary model, not text. Give text with a sentence a line.")
     check_no_nul(path, block)
+    return _number_words(path, block)
+
+
+def _number_words(path: PathLike, block: Block) -> tuple[Ints, list[str]]:
+    """The block's tokens as indices into a list of its distinct words."""
     data = as_array(block.data)
     interned = intern(Spans(data, *_split_words(data)))
     return interned.ids, decode_spans(interned.distinct, path, block)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from asrlm import InputError, decode, read_lattices, write_lattices
 from asrlm.kaldi import archive
+from asrlm.kaldi.symbols import read_symbols
 from asrlm.lattice.paths import best_path
 from tests.helpers import saved
 from tests.lattice.graphs import (
@@ -230,3 +231,9 @@ def test_the_other_writers_samples(data, cli):
     edge_cases = folder / "edge-cases"
     scripted = read_lattices(edge_cases / "compact.scp", words=edge_cases / "words.txt")
     assert list(map(best_words, scripted)) == ["the cap", "the cat sat", "", "", "the cat", "the"]
+
+
+def test_an_id_with_two_words_is_named_with_its_line():
+    with saved("b 2\na 1\n\na 1\nb 1\n") as path, pytest.raises(InputError) as error:
+        read_symbols(path)
+    assert str(error.value) == f"{path}, line 5: id 1 is both 'a' and 'b'."

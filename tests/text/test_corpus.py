@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from asrlm import InputError, read_corpus
+from asrlm.text import reading
 from tests.helpers import corpus_of, saved, sentences
 
 
@@ -12,6 +14,13 @@ def spelled(corpus):
 @given(sentences(["a", "b", "ää", "كتاب", "no\u00a0break", "<unk>"]))
 def test_tokens_spell_the_text(lines):
     assert spelled(corpus_of(lines)) == " ".join(f"<s> {' '.join(line)} </s>" for line in lines)
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "ä", "<s>", "</s>", "\n", "\r"]))))
+def test_sentences_from_python_stay_one_each(lines):
+    words = [[word for word in line if word.isalpha()] for line in lines]
+    expected = " ".join(" ".join(["<s>", *line, "</s>"]) for line in words)
+    assert spelled(reading.corpus_of(map(" ".join, lines))) == expected
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,8 @@ class Selector:
     def choose(self, before: Sequence[Sequence[str]], candidates: Sequence[Sequence[str]]) -> int:
         """Which of the candidates is nearest to the prediction. A repeat is the last choice."""
         before = before[-HISTORY:]
-        vectors = self.predictor.whiten(self.encoder(corpus_of([*before, *candidates])))
+        corpus = corpus_of(map(" ".join, [*before, *candidates]))
+        vectors = self.predictor.whiten(self.encoder(corpus))
         (predicted,) = self.predictor(histories_of(vectors[: len(before)])[-1:])
         repeats = torch.tensor([own in before for own in candidates])
         return int((vectors[len(before) :] @ predicted - 2 * repeats).argmax())
