@@ -60,7 +60,7 @@ def test_training_gives_a_word_the_score_that_the_stored_model_does(tied):
     tokens = corpus.in_vocabulary(learner.words.vocabulary).tokens
     inputs, targets = tokens[tokens != EOS], tokens[tokens != BOS]
     batch = torch.tensor(np.array([inputs, targets, inputs != BOS])).long()[..., None]
-    masks = Masks(torch.ones(1, 6), torch.ones(1, 10), torch.ones(1, 10))
+    masks = Masks(torch.ones(1, 6), torch.ones(1, 10), torch.ones(1, learner.output_width))
     loss = learner.loss(learner.split(learner.flat), batch, torch.zeros(2, 1, 10), masks)
 
     network = learner.network()

@@ -107,7 +107,7 @@ def test_the_loss_and_its_slope_are_those_of_the_stored_network(device, softmax,
 
     leaf = learner.flat.clone().requires_grad_()
     batch = torch.stack([inputs, targets, inputs != 1])[..., None].to(device)
-    masks = Masks(*(leaf.new_ones(1, width) for width in (6, 10, 10)))
+    masks = Masks(*(leaf.new_ones(1, width) for width in (6, 10, learner.output_width)))
     loss = learner.loss(learner.split(leaf), batch, leaf.new_zeros(2, 1, 10), masks)
     loss.backward()
     assert loss.item() == pytest.approx(plain_loss(), rel=1e-5)

@@ -1,6 +1,7 @@
 """The network while it learns: its weights, and the loss of a batch."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ class Learner:
     ) -> None:
         self.words, self._softmax, self._width = words, options.softmax, options.embedding
         self._direction = options.direction
+        self.output_width = first["head"].shape[0 if "classes" in first else 1]
         table = SparseTable if device.type == "cpu" else Table
         self.tables: dict[str, Table] = {
             name: table(first[name].to(device, copy=True), words)
@@ -80,15 +82,20 @@ class Learner:
         hidden = self._read(dense, "", inputs, state, carried, masks)
         if self._direction == "both":
             hidden = torch.cat([hidden, self._read_from_right(dense, batch[1], state, masks)], 2)
-        head = linear(hidden.flatten(0, 1), dense["head"], dense["head_bias"])
-        if "classes" in dense:
-            logits, queries = linear(head, dense["classes"], dense["class_bias"]), head
-        else:
-            logits, queries = head.tensor_split([len(self._prior)], dim=1)
+        logits, queries = self._predict(dense, hidden, masks.outputs.to(hidden.dtype))
         loss = functional.cross_entropy(logits + self._prior, self._class_of[targets])
         if self._softmax == "class":
             return loss - self.tables["words"].log_shares(queries, targets).mean()
         return loss - self._log_share[targets].mean()
+
+    def _predict(self, dense: Weights, hidden: Tensor, mask: Tensor) -> Sequence[Tensor]:
+        """The classes' logits and the queries. Dropout falls on what meets the word vectors."""
+        if "classes" not in dense:
+            head = linear((hidden * mask).flatten(0, 1), dense["head"], dense["head_bias"])
+            return head.tensor_split([len(self._prior)], dim=1)
+        head = linear(hidden.flatten(0, 1), dense["head"], dense["head_bias"])
+        queries = (head.unflatten(0, hidden.shape[:2]) * mask).flatten(0, 1)
+        return linear(queries, dense["classes"], dense["class_bias"]), queries
 
     def _read(
         self, dense: Weights, side: str, words: Tensor, state: Tensor, carried: Tensor, masks: Masks
@@ -98,8 +105,7 @@ class Learner:
         vectors = self._vectors(dense, words.flatten()).view(*words.shape, -1)
         vectors = (vectors * masks.inputs).to(bias.dtype).flatten(0, 1)
         gates = linear(vectors, from_input, bias).unflatten(0, words.shape)
-        hidden = Lstm.apply(gates, recurrent, state, carried, masks.recurrent)
-        return hidden * masks.outputs.to(bias.dtype)
+        return Lstm.apply(gates, recurrent, state, carried, masks.recurrent)
 
     def _read_from_right(
         self, dense: Weights, targets: Tensor, state: Tensor, masks: Masks

@@ -101,5 +101,5 @@ class Trainer:
         return Masks(
             mask(options.dropout, options.embedding),
             mask(options.recurrent_dropout, options.cells),
-            mask(options.dropout, options.cells),
+            mask(options.dropout, self.learner.output_width),
         )
