@@ -49,6 +49,8 @@ call 911 or 020 7946 0321 | call nine one one or zero two zero seven nine four s
 Mon., June 4-7 or 8-10 June | monday june fourth to seventh or the eighth to the tenth of june
 a population of 1843 | a population of one thousand eight hundred and forty three
 BS8 1QE | b s eight one q e
+M1 1AN or B33 8TH | m one one a n or b three three eight t h
+10LBS and 6OZ | ten pounds and six ounces
 rated 8/10 | rated eight out of ten
 3/sq mi, 6 ft 2 in, 5/16 in. wide | three per square mile six feet two inches
     five sixteenths of an inch wide

@@ -6,7 +6,7 @@ Each needs a digit, a capital or punctuation, so text that is already spoken sta
 import re
 
 from asrlm.text.normalize.english import numbers, tables
-from asrlm.text.normalize.english.words import SYMBOL_RULES, WORD_RULES
+from asrlm.text.normalize.english.words import ADDRESS_RULES, LETTER_RULES, SYMBOL_RULES, WORD_RULES
 from asrlm.text.normalize.rules import Reader, any_of
 
 _SHORT = frozenset([*tables.TITLES, *tables.STREETS, *tables.ABBREVIATIONS])
@@ -35,10 +35,10 @@ def _goes_on(last_word: str, after: str) -> bool:
 ENGLISH = Reader(
     _STARTS,
     {
-        "word": WORD_RULES + SYMBOL_RULES,
+        "word": ADDRESS_RULES + WORD_RULES + LETTER_RULES + SYMBOL_RULES,
         "code": numbers.RULES,
-        "letters": WORD_RULES[-1:],
-        "number": WORD_RULES[:1] + numbers.RULES + SYMBOL_RULES,
+        "letters": LETTER_RULES,
+        "number": ADDRESS_RULES + numbers.RULES + SYMBOL_RULES,
         "symbol": SYMBOL_RULES,
     },
     _goes_on,

@@ -16,7 +16,7 @@ from asrlm.text.normalize.rules import (
     word_before,
 )
 
-WORD_RULES, SYMBOL_RULES = Rules(), Rules()
+ADDRESS_RULES, WORD_RULES, LETTER_RULES, SYMBOL_RULES = Rules(), Rules(), Rules(), Rules()
 
 _ROMAN = dict(zip("IVXLCDM", (1, 5, 10, 50, 100, 500, 1000), strict=True))
 _HOUSE = re.compile(rf"\d+ (?:[NSEW]{{1,2}}\.? )?{STREET_NAME}$")
@@ -32,7 +32,7 @@ def _is_pronounceable(word: str) -> bool:
     return bool(_PRONOUNCEABLE.fullmatch(word.lower()))
 
 
-@WORD_RULES.on(
+@ADDRESS_RULES.on(
     r"(?:[a-z]{3,5}://|www\.|[\w.+&-]{1,64}@(?=[\w-]+\.\w)"
     rf"|(?:[\w-]{{1,63}}\.){{1,5}}(?:{any_of(tables.DOMAINS)})\b)"
     r"(?:[\w./:&=?#%+~@-]{0,2000}[\w/])?"
@@ -50,6 +50,12 @@ def web_address(match: Match) -> str:
         )
 
     return " ".join(map(read, re.finditer(r"[^\W\d_]+|.", match[0])))
+
+
+@ADDRESS_RULES.on(r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b(?<!1ST|2ND|3RD)")
+def _postcode(match: Match) -> str:
+    parts = re.findall(r"\d+|[A-Z]", match[0])
+    return " ".join(digits(part) if part.isdigit() else part for part in parts)
 
 
 @WORD_RULES.on(rf"(?i:({any_of(tables.MONTHS)}))\b\.?(?=[- ]?\d)")
@@ -136,7 +142,7 @@ def _initials(match: Match) -> str:
     return match[0].rstrip(".").replace(".", " ")
 
 
-@WORD_RULES.on(r"([A-Z]{2,6})(s?)(?![^\W\d_]|'[A-Z])")
+@LETTER_RULES.on(r"([A-Z]{2,6})(s?)(?![^\W\d_]|'[A-Z])")
 def _letters(match: Match) -> str | None:
     word = match[1]
     if (
