@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -23,6 +24,7 @@ HUB = "hf:"  # Starts the name of a Hugging Face model, wherever a path may stan
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 MAX_LINE_BYTES = 1 << 30
 OPENED_CHUNK_BYTES = 1 << 20
+_KEEP_BYTES, _NOT_TEXT = "surrogateescape", re.compile(r"[\0\udc80-\udcff]")
 
 
 class Block(NamedTuple):
@@ -118,8 +120,8 @@ def _whole_lines(path: PathLike, size: int) -> Iterator[bytes]:
             sum(map(len, unfinished)) < MAX_LINE_BYTES,
             f"{path} has a line past the limit of 1 GiB.",
         )
-    if any(unfinished):
-        yield b"".join([*unfinished, b"\n"])
+    if last := b"".join(unfinished).removesuffix(codecs.BOM_UTF8):
+        yield last + b"\n"
 
 
 def check_no_nul(path: PathLike, block: Block) -> None:
@@ -151,13 +153,12 @@ def is_count(field: str) -> bool:
 
 def read_text(path: PathLike, size: int) -> Iterator[str]:
     """The characters of a text file in chunks, however long its lines are."""
-    decoder, line = IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")(), True), 1
+    decoder = IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")(_KEEP_BYTES), True)
+    line = 1
     for chunk in chain(read_chunks(path, size), [b""]):
-        check_no_nul(path, Block(chunk, line))
-        try:
-            text = decoder.decode(chunk, final=not chunk)
-        except UnicodeDecodeError as error:
-            raise not_utf8(path, Block(error.object, line).line_at(error.start)) from None
+        text = decoder.decode(chunk, final=not chunk)
+        if bad := _NOT_TEXT.search(text):
+            raise not_utf8(path, line + text.count("\n", 0, bad.start()))
         line += text.count("\n")
         yield text.replace("\ufeff", "")
 

@@ -1,14 +1,12 @@
 """Symbol tables such as ``words.txt``: lines of ``word id``."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from asrlm.errors import InputError, require
-from asrlm.files import PathLike, fields_of, read_text
+from asrlm.files import PathLike, is_count, read_fields
 
-_ENTRIES = re.compile(r"(?:\s*+\S++[ \t]++\d{1,18}+[ \t]*+\n)*+\s*+", re.ASCII)
 _REMEDY = "Pass the words.txt of the graph that made these lattices."
 
 
@@ -40,19 +38,12 @@ class SymbolTable:
 
 
 def read_symbols(path: PathLike) -> SymbolTable:
-    """Nearly every command on lattices waits for this, so it takes no Python step for each line."""
-    text = "".join(read_text(path, 1 << 23)) + "\n"
-    sound = _ENTRIES.match(text)
-    if (end := sound.end() if sound else 0) < len(text):
-        line = text.count("\n", 0, end) + 1
-        raise InputError(f"{path}, line {line}: expected a word and its id.\n{_REMEDY}")
-    fields = fields_of(text)
-    words, ids = fields[::2], list(map(int, fields[1::2]))
-    word_of = dict(zip(ids, words, strict=True))
+    word_of: dict[int, str] = {}
+    for line, fields in read_fields(path):
+        if len(fields) != 2 or not is_count(fields[1]):
+            raise InputError(f"{path}, line {line}: expected a word and its id.\n{_REMEDY}")
+        word, word_id = fields[0], int(fields[1])
+        if (earlier := word_of.setdefault(word_id, word)) != word:
+            raise InputError(f"{path}, line {line}: id {word_id} is both '{earlier}' and '{word}'.")
     require(word_of, f"{path} is empty.\n{_REMEDY}")
-    for word_id, word in zip(ids, words, strict=True) if len(word_of) < len(ids) else ():
-        if (other := word_of[word_id]) != word:
-            lines = [number for number, own in enumerate(text.split("\n"), 1) if fields_of(own)]
-            line = lines[list(zip(ids, words, strict=True)).index((word_id, other))]
-            raise InputError(f"{path}, line {line}: id {word_id} is both '{word}' and '{other}'.")
     return SymbolTable(path, word_of)
