@@ -2,6 +2,7 @@ import gzip
 import os
 import re
 import threading
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -14,6 +15,7 @@ from asrlm.files import (
     read_blocks,
     read_fields,
     read_lines,
+    read_text,
     write_atomically,
     write_text,
 )
@@ -42,6 +44,20 @@ def test_a_line_past_the_limit_is_refused(monkeypatch, reader):
     monkeypatch.setattr(files, "MAX_LINE_BYTES", 9)
     with saved("a\n" + "b" * 9) as path, pytest.raises(InputError, match="past the limit"):
         list(reader(path))
+
+
+@pytest.mark.parametrize("reader", [read_lines, partial(read_text, size=3)])
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("bad", [b"\xff", b"\0", b"\xc3"])
+def test_the_line_of_a_bad_byte_is_named(reader, end, bad):
+    content = end.join(["ä".encode(), b"", bad])
+    with saved(content) as path, pytest.raises(InputError, match="line 3: this is not UTF-8"):
+        list(reader(path))
+
+
+def test_an_empty_file_joined_on_adds_no_line():
+    with saved("a\n\ufeff") as path:
+        assert list(read_lines(path)) == ["a"]
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz", ".zst"])
