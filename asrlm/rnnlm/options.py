@@ -50,9 +50,11 @@ class RnnlmOptions:
     weight_decay: float = 0.4
     """At the highest learning rate, weights shrink by a factor of e in 1 / this many epochs."""
     dropout: float = 0.4
-    """Share of the LSTM's inputs and outputs to drop."""
+    """Share of the LSTM's inputs and outputs to drop. Tied outputs drop after their projection."""
     recurrent_dropout: float = 0.2
     """Share of its recurrent inputs to drop."""
+    word_dropout: float = 0.0
+    """Share of the vocabulary whose input vectors are dropped whole, in each batch."""
     dropout_ramp: int = 4
     """Epochs over which dropout and decay rise from zero, as new text cannot be overfitted."""
     passage: float = 3.0
@@ -79,7 +81,7 @@ class RnnlmOptions:
             require(value is None or 0 < value < math.inf, f"{flag(name)} must be above 0.")
         for name in ("embedding", "cells", "sequence_length"):
             require(getattr(self, name) <= _MOST_WIDTH, f"{flag(name)} is at most {_MOST_WIDTH}.")
-        for name in ("dropout", "recurrent_dropout"):
+        for name in ("dropout", "recurrent_dropout", "word_dropout"):
             require(0 <= getattr(self, name) < 1, f"{flag(name)} must be at least 0 and below 1.")
         for name in ("dropout_ramp", "weight_decay", "seed"):
             require(0 <= getattr(self, name) < 2**32, f"{flag(name)} must be from 0 to 2^32.")

@@ -119,6 +119,24 @@ def test_the_loss_and_its_slope_are_those_of_the_stored_network(device, softmax,
     assert (leaf.grad @ step).item() == pytest.approx((ends[0] - ends[1]) / 2, rel=0.01, abs=1e-6)
 
 
+@pytest.mark.parametrize("tied", [False, True])
+def test_what_is_dropped_cannot_change_the_loss(tied):
+    learner = random_learner(corpus_of(["abcdefg"]), tied=tied)
+    kept = Masks(*(torch.ones(1, width) for width in (6, 10, learner.output_width)))
+
+    def tells_apart(first, second, masks):
+        dense = learner.split(learner.flat)
+        batches = (torch.tensor([word, 7, 0]).view(3, 1, 1) for word in (first, second))
+        one, other = (learner.loss(dense, own, torch.zeros(2, 1, 10), masks) for own in batches)
+        return bool(one != other)
+
+    two_words = kept._replace(words=(torch.arange(10) > 4).float())
+    assert tells_apart(3, 4, kept)
+    assert not tells_apart(3, 4, kept._replace(outputs=0 * kept.outputs))
+    assert not tells_apart(3, 4, two_words)
+    assert tells_apart(5, 6, two_words)
+
+
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("name", ["adamw", "adagrad"])
 def test_the_dense_update_is_pytorchs(device, name):

@@ -55,7 +55,7 @@ def test_a_run_that_is_killed_again_and_again_ends_exactly_the_same(
     tmp_path, monkeypatch, optimizer, device
 ):
     monkeypatch.setattr(texts, "_BLOCKS_IN_MEMORY", 2)
-    options = replace(TINY, optimizer=optimizer, device=device)
+    options = replace(TINY, optimizer=optimizer, device=device, word_dropout=0.1)
     expected = train(tmp_path / "whole", options)
     for steps in (3, 17, 30, 40):
         with monkeypatch.context() as patch, pytest.raises(Killed):
@@ -83,7 +83,7 @@ def test_only_the_same_run_is_resumed_and_a_finished_one_is_left(tmp_path, monke
         train(tmp_path)
     with pytest.raises(InputError, match="unfinished run"):
         train(tmp_path)
-    with pytest.raises(InputError, match="another --cells"):
+    with pytest.raises(InputError, match=r"another --cells \(it was 16\)"):
         train(tmp_path, replace(TINY, cells=8), resume=True)
     with pytest.raises(InputError, match="another text, dev text"):
         train_rnnlm(*map(read_corpus, TEXTS[::-1]), tmp_path, TINY, resume=True)
@@ -116,6 +116,7 @@ def test_two_processes_match_one_with_twice_the_batch(tmp_path):
         "import torch, asrlm.cli.main\ntorch.cpu.get_capabilities = dict\nasrlm.cli.main.main()\n"
     )
     options = "--embedding 16 --cells 16 --class-count 20 --epochs 1 --dropout-ramp 0 --device cpu"
+    options += " --word-dropout 0.1"
     command = [script, "rnnlm", "train", TEXTS[0], "--dev", TEXTS[1], *options.split()]
     torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
     weights = []

@@ -32,6 +32,7 @@ class Masks(NamedTuple):
     inputs: Tensor
     recurrent: Tensor
     outputs: Tensor
+    words: Tensor | None = None  # One for the whole batch, over the vocabulary.
 
 
 class Learner:
@@ -103,6 +104,8 @@ class Learner:
         """The state after each word, of the LSTM whose weights' names start with ``side``."""
         from_input, recurrent, bias = (dense[side + name] for name in _LSTM_WEIGHTS)
         vectors = self._vectors(dense, words.flatten()).view(*words.shape, -1)
+        if masks.words is not None:
+            vectors = vectors * masks.words[words, None]
         vectors = (vectors * masks.inputs).to(bias.dtype).flatten(0, 1)
         gates = linear(vectors, from_input, bias).unflatten(0, words.shape)
         return Lstm.apply(gates, recurrent, state, carried, masks.recurrent)

@@ -107,11 +107,16 @@ def _origin(
 
 
 def _require_same(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> None:
-    before = {flag("direction"): "forward"} | before  # Older runs do not record it.
-    changed = [name for name, value in before.items() if now.get(name) != value]
+    # Older runs do not record these.
+    before = {flag("direction"): "forward", flag("word_dropout"): 0} | before
+    changed = [
+        f"{name} (it was {value})" if name.startswith("--") else name
+        for name, value in before.items()
+        if now.get(name) != value
+    ]
     require(
         not changed,
-        f"the run in {folder} had another {', '.join(changed)}. Resume with the same command, "
+        f"the run in {folder} had another {', '.join(changed)}. Resume with the same ones, "
         "start again with --overwrite, or adapt its model in a new folder with --init-from.",
     )
 

@@ -91,15 +91,16 @@ class Trainer:
         self.optimizer.step(self._rate)
 
     def _masks(self) -> Masks:
-        def mask(share: float, width: int) -> Tensor:
-            # Every process draws for the whole batch, so that their number changes nothing.
-            drawn = torch.rand(self._rows, width, device=self._team.device)
+        def mask(share: float, *shape: int) -> Tensor:
             dropped = self._strength * share
-            return (drawn[self._team.own(self._rows)] >= dropped) / (1 - dropped)
+            return (torch.rand(shape, device=self._team.device) >= dropped) / (1 - dropped)
 
-        options = self._options
+        # Every process draws for the whole batch, so that their number changes nothing.
+        options, rows, own = self._options, self._rows, self._team.own(self._rows)
+        words = len(self.learner.words.vocabulary)
         return Masks(
-            mask(options.dropout, options.embedding),
-            mask(options.recurrent_dropout, options.cells),
-            mask(options.dropout, self.learner.output_width),
+            mask(options.dropout, rows, options.embedding)[own],
+            mask(options.recurrent_dropout, rows, options.cells)[own],
+            mask(options.dropout, rows, self.learner.output_width)[own],
+            mask(options.word_dropout, words) if options.word_dropout else None,
         )
