@@ -10,11 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from asrlm.arrays import Floats, Ints, draw
-from asrlm.rnnlm.within_class import draw_members, log_shares, log_shares_by_mask
+from asrlm.rnnlm.shelves import Shelves
+from asrlm.rnnlm.within_class import draw_members, log_shares
 from asrlm.rnnlm.word_classes import WordClasses
 from asrlm.text.vocabulary import BOS
 
-_MOST_MASKED_LOGITS = 1 << 26
+_MOST_SHELVED_LOGITS = 1 << 24
 
 
 class ClassUnigramSoftmax(nn.Module):
@@ -81,13 +82,17 @@ class ClassSoftmax(ClassUnigramSoftmax):
     def _table(self) -> Floats:
         return self.words.cpu().numpy()
 
+    @cached_property
+    def _shelves(self) -> Shelves:
+        return Shelves(self._members, self.words.device)
+
     def _within_class(self, queries: Tensor, rows: Tensor, words: Tensor) -> Tensor:
         if queries.is_cpu:
             arrays = (tensor.numpy() for tensor in (self.words, queries.contiguous(), rows, words))
             return torch.from_numpy(log_shares(self._members, *arrays))
-        size = 1 + _MOST_MASKED_LOGITS // len(self.words)
+        size = 1 + _MOST_SHELVED_LOGITS // self._shelves.width
         parts = zip(queries[rows].split(size), words.split(size), strict=True)
-        return torch.cat([log_shares_by_mask(self.class_of, self.words, *part) for part in parts])
+        return torch.cat([self._shelves.log_shares(self.words, *part) for part in parts])
 
     def _within_every_class(self, queries: Tensor) -> Tensor:
         logits = torch.addmm(self.words[:, -1:], self.words[:, :-1], queries.T)

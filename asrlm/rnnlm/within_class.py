@@ -6,20 +6,10 @@ A row of the table is a word's vector and then its bias.
 import math
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from asrlm.arrays import Floats, Ints
 from asrlm.kernels import inner, vector_kernel
-from asrlm.rnnlm.precision import linear
 from asrlm.rnnlm.word_classes import Members
-
-
-def log_shares_by_mask(class_of: Tensor, table: Tensor, queries: Tensor, words: Tensor) -> Tensor:
-    """For a GPU: scoring every word and masking the other classes keeps every shape fixed."""
-    logits = linear(queries, table[:, :-1].to(queries.dtype)) + table[:, -1]
-    logits = torch.where(class_of[words, None] == class_of, logits, -torch.inf)
-    return logits.log_softmax(dim=1).gather(1, words[:, None])[:, 0]
 
 
 def log_shares(members: Members, table: Floats, queries: Floats, rows: Ints, words: Ints) -> Floats:

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from asrlm.rnnlm.shelves import Shelves
 from asrlm.rnnlm.training.row_kernels import RowGradient, share_slopes, update_rows
 from asrlm.rnnlm.training.team import Team
-from asrlm.rnnlm.within_class import log_shares_by_mask
 from asrlm.rnnlm.word_classes import WordClasses
 
 
@@ -23,14 +23,14 @@ class Table:
     def __init__(self, weights: Tensor, words: WordClasses) -> None:
         self.weights = weights.requires_grad_()
         self.squares = weights.new_zeros(len(weights))
-        self._class_of = torch.from_numpy(words.class_of).to(weights.device, torch.int32)
+        self._shelves = Shelves(words.members, weights.device)
 
     def rows(self, words: Tensor) -> Tensor:
         return functional.embedding(words, self.weights)
 
     def log_shares(self, queries: Tensor, words: Tensor) -> Tensor:
         """Each word's log-probability within its class, under the matching query."""
-        return log_shares_by_mask(self._class_of, self.weights, queries, words)
+        return self._shelves.log_shares(self.weights, queries, words)
 
     def forget_gradient(self) -> None:
         self.weights.grad = None
