@@ -2,18 +2,17 @@
 
 import torch
 from torch import Tensor
+from torch.optim.adagrad import adagrad
 from torch.optim.adamw import adamw
 
-from asrlm.parallel import slices
 from asrlm.rnnlm.options import RnnlmOptions
 from asrlm.rnnlm.training.learner import Learner
 
 _MAX_GRADIENT_NORM = 1.0
 _ADAMW = {"beta1": 0.9, "beta2": 0.99, "eps": 1e-8, "weight_decay": 0.03}
-_ADAGRAD_EPSILON = 1e-10
+_ADAGRAD = {"eps": 1e-10, "lr_decay": 0.0, "weight_decay": 0.0}
 _TABLE_RATE_PER_ADAMW_RATE = 25
 _FIRST_ROW_SQUARES_UNDER_ADAMW = 1e-6
-_FITS_IN_CACHE = 1 << 17
 
 
 class Optimizer:
@@ -26,8 +25,8 @@ class Optimizer:
             first_squares = _FIRST_ROW_SQUARES_UNDER_ADAMW
             own = {"means": zeros.clone(), "squares": zeros.clone(), "steps": zeros.new_zeros(())}
         else:
-            first_squares = _ADAGRAD_EPSILON**2
-            own = {"squares": zeros + first_squares}
+            first_squares = _ADAGRAD["eps"] ** 2
+            own = {"squares": zeros.clone()}
         for squares in self.sums.values():
             squares.fill_(first_squares)
         self.sums |= own
@@ -64,9 +63,13 @@ class Optimizer:
         )
 
     def _adagrad(self, rate: Tensor) -> None:
-        """PyTorch's fused Adagrad cannot take its rate from a tensor, as a replayed step must."""
-        size = len(self.gradient)
-        for part in slices(0, size, size if rate.is_cuda else _FITS_IN_CACHE):
-            gradient, squares = self.gradient[part], self.sums["squares"][part]
-            steps = squares.addcmul_(gradient, gradient).rsqrt().mul_(gradient)
-            self._learner.flat[part].addcmul_(steps, rate, value=-1)
+        adagrad(
+            [self._learner.flat],
+            [self.gradient],
+            [self.sums["squares"]],
+            [rate.new_zeros(())],  # The number of steps, which only a decaying rate reads.
+            fused=True,
+            maximize=False,
+            lr=rate,  # type: ignore[arg-type]
+            **_ADAGRAD,  # type: ignore[arg-type]
+        )
