@@ -20,6 +20,10 @@ def _processor_has(*features: str) -> bool:
     return any(torch.cpu.get_capabilities().get(feature) for feature in features)
 
 
+def _onednn_suits(weight: Tensor, feature: str) -> bool:
+    return weight.is_cpu and _processor_has(feature) and torch.backends.mkldnn.is_available()
+
+
 def training_dtype(device: torch.device) -> torch.dtype:
     """bf16, if the device has instructions for it."""
     if device.type == "cuda":
@@ -43,9 +47,16 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     return product if bias is None else product + bias
 
 
+def linear_of_few(rows: Tensor, weight: Tensor) -> Tensor:
+    """``rows @ weight.T``. The right operand is repacked each time, so the rows take its place."""
+    if weight.dtype == torch.float32 and _onednn_suits(weight, "avx2"):  # bf16 goes there anyway.
+        return torch.ops.mkldnn._linear_pointwise(weight, rows, None, "none", [], "").T.contiguous()
+    return (weight @ rows.T).T.contiguous()
+
+
 def packed_linear_map(weight: Tensor, bias: Tensor | None) -> Product | None:
     """The function ``x @ weight.T + bias`` in fp32, where packing the weights makes it faster."""
-    if not (weight.is_cpu and _processor_has("avx512_f") and torch.backends.mkldnn.is_available()):
+    if not _onednn_suits(weight, "avx512_f"):
         return None
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous())
 
@@ -64,8 +75,7 @@ def _padded_rows(rows: int) -> int:
 
 def linear_map(weight: Tensor, bias: Tensor | None, exact: bool) -> Product:
     """The function ``x @ weight.T + bias`` for ``|x| <= 1``, in int8 where that is faster."""
-    has_int8 = weight.is_cpu and _processor_has("avx2") and torch.backends.mkldnn.is_available()
-    if exact or not has_int8:
+    if exact or not _onednn_suits(weight, "avx2"):
         return partial(functional.linear, weight=weight, bias=bias)
     # Without VNNI, pairs of products are summed in 16 bits, which 8-bit weights would overflow.
     levels = 127 if _processor_has("avx512_vnni", "avx_vnni") else 63

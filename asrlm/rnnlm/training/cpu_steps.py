@@ -9,9 +9,11 @@ from torch import Tensor
 
 from asrlm.arrays import Floats
 from asrlm.kernels import inner, threaded_kernel
+from asrlm.rnnlm.precision import linear_of_few
 from asrlm.rnnlm.training.scalars import as_array, load, sigmoid, store, tanh
 
 _ONE = np.float32(1)
+_STRIP = 16
 
 
 class _Tape(NamedTuple):
@@ -38,28 +40,40 @@ class CpuSteps:
         self._fed[0], self._cell[0] = state[0] * self._mask * self._carried[0, :, None], state[1]
         outputs = as_array(hidden), as_array(self._fed)
         for step in range(self._length):
-            self._from_state.append(as_array(_product(self._fed[step], self._weight)))
+            self._from_state.append(as_array(linear_of_few(self._fed[step], self._weight)))
             _advance(self._tape, step, self._from_state[step], *outputs)
         state[0], state[1] = hidden[-1], self._cell[-1]
         return hidden
 
     def backward(self, of_hidden: Tensor) -> tuple[Tensor, Tensor]:
-        transposed = self._weight.T
-        if transposed.dtype == torch.bfloat16:  # Only there does the copy pay for itself.
-            transposed = transposed.contiguous()
+        transposed = _empty_like(self._weight.T)
+        _transpose(as_array(self._weight), as_array(transposed))
         of_gates = self._weight.new_empty(self._tape.from_input.shape)
         of_fed, of_cell = torch.zeros_like(self._fed[0]), torch.zeros_like(self._cell[0])
         arrays = as_array(of_hidden), as_array(of_cell), as_array(of_gates)
         for step in reversed(range(self._length)):
             _retreat(self._tape, step, self._from_state[step], as_array(of_fed), *arrays)
             if step:
-                of_fed = _product(of_gates[step], transposed)
-        return of_gates, of_gates.flatten(0, 1).T @ self._fed[:-1].flatten(0, 1)
+                of_fed = linear_of_few(of_gates[step], transposed)
+        factors = of_gates.flatten(0, 1).T, self._fed[:-1].flatten(0, 1)
+        return of_gates, torch.mm(*factors, out=_empty_like(self._weight))
 
 
-def _product(rows: Tensor, weight: Tensor) -> Tensor:
-    """``rows @ weight.T``. In bf16 the right operand is repacked each time, so it is the rows."""
-    return (weight @ rows.T).T.contiguous() if rows.dtype == torch.bfloat16 else rows @ weight.T
+def _empty_like(matrix: Tensor) -> Tensor:
+    """NumPy asks for huge pages, without which a fresh matrix takes longer to map than to fill."""
+    return torch.from_numpy(np.empty_like(as_array(matrix), order="C")).view(matrix.dtype)
+
+
+@threaded_kernel
+def _transpose(matrix: Floats, result: Floats) -> None:
+    """PyTorch would use one thread."""
+    rows, columns = matrix.shape
+    for strip in prange(-(-rows // _STRIP)):
+        source = matrix[strip * _STRIP :][:_STRIP]
+        for column in range(columns):
+            target = result[column, strip * _STRIP :]
+            for row in range(len(source)):
+                target[row] = source[row, column]
 
 
 @inner
