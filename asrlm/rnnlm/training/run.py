@@ -25,6 +25,8 @@ from asrlm.rnnlm.training.team import join_team
 from asrlm.rnnlm.training.texts import Texts
 from asrlm.text.corpus import Corpus
 
+_FILE_OPTIONS = ("--classes", "--init-from")
+
 
 def train_rnnlm(
     corpus: Corpus | Sequence[Corpus],
@@ -64,7 +66,7 @@ def train_rnnlm(
 def _recipe(text: Texts, dev: Corpus, options: RnnlmOptions, processes: int) -> dict[str, Any]:
     """What makes a run the same one. It may go on elsewhere, where files have other names."""
     chosen = {flag(name): value for name, value in asdict(options).items() if name != "device"}
-    chosen |= {"--classes": bool(options.classes), "--init-from": bool(options.init_from)}
+    chosen |= {option: bool(chosen[option]) for option in _FILE_OPTIONS}
     chosen["--units"] = options.units if options.units in ("word", "char", "subword") else "file"
     inputs = {"text": text.checksum(), "dev text": Texts([dev]).checksum()}
     return json.loads(json.dumps(chosen | inputs | {"number of processes": processes}))
@@ -110,7 +112,7 @@ def _require_same(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> 
     # Older runs do not record these.
     before = {flag("direction"): "forward", flag("word_dropout"): 0} | before
     changed = [
-        f"{name} (it was {value})" if name.startswith("--") else name
+        f"{name} (it was {_as_typed(name, value)})" if name.startswith("--") else name
         for name, value in before.items()
         if now.get(name) != value
     ]
@@ -119,6 +121,14 @@ def _require_same(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> 
         f"the run in {folder} had another {', '.join(changed)}. Resume with the same ones, "
         "start again with --overwrite, or adapt its model in a new folder with --init-from.",
     )
+
+
+def _as_typed(option: str, value: Any) -> str:
+    if option in _FILE_OPTIONS:
+        return "given" if value else "not given"
+    if value is None or value == []:
+        return "not given"
+    return " and ".join(map(str, value if isinstance(value, list) else [value])).lower()
 
 
 @contextmanager
