@@ -48,10 +48,12 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 def linear_of_few(rows: Tensor, weight: Tensor) -> Tensor:
-    """``rows @ weight.T``. The right operand is repacked each time, so the rows take its place."""
-    if weight.dtype == torch.float32 and _onednn_suits(weight, "avx2"):  # bf16 goes there anyway.
+    """``rows @ weight.T``. oneDNN repacks the right operand each time, so the rows go there."""
+    if weight.dtype == torch.bfloat16:
+        return (weight @ rows.T).T.contiguous()
+    if _onednn_suits(weight, "avx2"):
         return torch.ops.mkldnn._linear_pointwise(weight, rows, None, "none", [], "").T.contiguous()
-    return (weight @ rows.T).T.contiguous()
+    return rows @ weight.T
 
 
 def packed_linear_map(weight: Tensor, bias: Tensor | None) -> Product | None:

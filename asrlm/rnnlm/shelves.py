@@ -1,8 +1,8 @@
 """log P(word | class, history) on a GPU, where no shape may depend on the words asked for.
 
 Whole classes are packed into shelves of one width. Queries are seated in tiles by their words'
-shelves, and each tile is multiplied by its shelf alone. No words can need more than one partly
-filled tile a shelf, so a fixed number of tiles is enough.
+shelves, and each tile is multiplied by its shelf alone. Each shelf has at most one partly filled
+tile, so a fixed number of tiles is enough for any words.
 """
 
 import numpy as np
@@ -27,22 +27,26 @@ class Shelves:
         # A shelf is filled up with its neighbours' words, which are masked like any other class's.
         starts[-1] = size - width
         words = members.words[np.add.outer(starts, np.arange(width))]
-        places = np.zeros((2, len(members.class_of)), np.int64)
-        places[:, members.words] = shelf_of, np.arange(size) - np.array(starts)[shelf_of]
-        self._words, self._classes, self._places = (
-            torch.from_numpy(array).to(device) for array in (words, members.class_of[words], places)
+        own = members.class_of[members.words]
+        on_shelf = np.array([np.arange(size), first[own], first[own + 1]]) - np.take(
+            starts, shelf_of
         )
+        # For each word: its shelf, its place there, and where its class starts and ends.
+        places = np.zeros((4, len(members.class_of)), np.int64)
+        places[:, members.words] = shelf_of, *on_shelf
+        self._words, self._places = (torch.from_numpy(part).to(device) for part in (words, places))
 
     def log_shares(self, table: Tensor, queries: Tensor, words: Tensor) -> Tensor:
         """The log-share of each of ``words`` under the query in the same row."""
-        shelves, places = self._places[:, words]
+        shelves, places, firsts, ends = self._places[:, words]
         tile_size = min(len(words), -(-_SEATS_PER_MEAN_LOAD * len(words) // len(self._words)))
         seats, shelf_of_tile = self._seat(shelves, tile_size)
         tiles = table.new_zeros(len(shelf_of_tile) * tile_size, table.shape[1])
         tiles = tiles.index_copy(0, seats, functional.pad(queries.float(), (0, 1), value=1.0))
         vectors = functional.embedding(self._words[shelf_of_tile], table)
         logits = (vectors @ tiles.unflatten(0, (-1, tile_size)).mT).mT.flatten(0, 1)
-        elsewhere = self._classes[shelves] != self._classes[shelves, places, None]
+        columns = torch.arange(self.width, device=words.device)
+        elsewhere = (columns < firsts[:, None]) | (columns >= ends[:, None])
         logits = logits.index_select(0, seats).masked_fill(elsewhere, -torch.inf)
         return -functional.cross_entropy(logits, places, reduction="none")
 
@@ -50,9 +54,9 @@ class Shelves:
         """Each query's row among all the tiles' rows, and each tile's shelf."""
         count = len(shelves)
         shelves, order = shelves.sort(stable=True)
-        turns = torch.arange(count, device=shelves.device) - torch.searchsorted(shelves, shelves)
-        rows = turns % tile_size
-        tiles = (rows == 0).cumsum(0) - 1
+        in_shelf = torch.arange(count, device=shelves.device) - torch.searchsorted(shelves, shelves)
+        in_tile = in_shelf % tile_size
+        tiles = (in_tile == 0).cumsum(0) - 1
         most_tiles = (count + min(count, len(self._words)) * (tile_size - 1)) // tile_size
-        seats = torch.empty_like(order).scatter_(0, order, tiles * tile_size + rows)
+        seats = torch.empty_like(order).scatter_(0, order, tiles * tile_size + in_tile)
         return seats, shelves.new_zeros(most_tiles).scatter_(0, tiles, shelves)

@@ -1,4 +1,4 @@
-"""log P(word | class, history): a softmax of a query against the rows of one class's words.
+"""log P(word | class, history) on a processor: a softmax of a query against one class's rows.
 
 A row of the table is a word's vector and then its bias.
 """

@@ -11,7 +11,7 @@ from asrlm.rnnlm.training.cuda_steps import CudaSteps
 from asrlm.rnnlm.training.learner import Masks
 from asrlm.rnnlm.training.lstm import Lstm
 from asrlm.rnnlm.training.optimizer import Optimizer
-from asrlm.rnnlm.training.tables import SparseTable, Table
+from asrlm.rnnlm.training.tables import SparseTable, Table, look_up
 from tests.helpers import DEVICES, corpus_of, plain_log_probs, random_learner, sentences
 
 
@@ -71,6 +71,20 @@ def test_the_gpus_steps_on_a_processor_with_its_two_kernels_written_out(monkeypa
         (steps.forward(state), state, *steps.backward(upstream)), expected, strict=True
     ):
         assert_near(*pair, 1e-5)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_large_batch_of_characters_always_gives_the_same_gradient(device):
+    torch.manual_seed(0)
+    table, upstream = torch.randn(30, 200, requires_grad=True), torch.randn(6400, 200)
+    rows = torch.randint(30, (6400,))
+    found = [
+        torch.autograd.grad(look_up(table.to(device), rows.to(device)).cpu(), table, upstream)[0]
+        for _ in range(5)
+    ]
+    assert all(gradient.equal(found[0]) for gradient in found)
+    assert_near(found[0], torch.zeros_like(table).index_add(0, rows, upstream), 1e-5)
+    assert not torch.are_deterministic_algorithms_enabled()
 
 
 @given(sentences("abcdefghij"), st.integers(0, 99))

@@ -1,5 +1,6 @@
 """CUDA graphs. A step is hundreds of small kernels, which take longer to launch than to run."""
 
+import gc
 from collections.abc import Callable
 
 import torch
@@ -23,6 +24,7 @@ class Replayed:
             torch.cuda.current_stream().wait_stream(self._stream)
             return
         if self._calls == _EAGER_CALLS + 1:
+            gc.collect()  # Freeing an earlier run's graph in the middle of a recording spoils it.
             with torch.cuda.graph(
                 self._graph, stream=self._stream, capture_error_mode="thread_local"
             ):

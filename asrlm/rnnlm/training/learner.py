@@ -15,7 +15,7 @@ from asrlm.rnnlm.options import Direction, RnnlmOptions
 from asrlm.rnnlm.precision import linear
 from asrlm.rnnlm.softmax import ClassSoftmax
 from asrlm.rnnlm.training.lstm import Lstm
-from asrlm.rnnlm.training.tables import SparseTable, Table
+from asrlm.rnnlm.training.tables import SparseTable, Table, look_up
 from asrlm.rnnlm.word_classes import WordClasses
 from asrlm.text.vocabulary import BOS, EOS
 
@@ -124,7 +124,7 @@ class Learner:
         table = self.tables.get("embedding") or self.tables.get("words")
         parts = [table.rows(words)[:, : self._width]] if table else []
         if "classes" in dense:
-            parts.append(functional.embedding(self._class_of[words], dense["classes"].float()))
+            parts.append(look_up(dense["classes"].float(), self._class_of[words]))
         return sum(parts[1:], parts[0])
 
     @torch.no_grad()

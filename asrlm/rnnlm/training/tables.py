@@ -4,6 +4,7 @@ A batch uses few of the rows. On a processor their gradient stays a list of prod
 added up one row at a time as that row is updated. A GPU's graphs need the whole gradient.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,14 @@ class Table:
     def __init__(self, weights: Tensor, words: WordClasses) -> None:
         self.weights = weights.requires_grad_()
         self.squares = weights.new_zeros(len(weights))
-        self._shelves = Shelves(words.members, weights.device)
+        self._members = words.members
+
+    @cached_property
+    def _shelves(self) -> Shelves:
+        return Shelves(self._members, self.weights.device)
 
     def rows(self, words: Tensor) -> Tensor:
-        return functional.embedding(words, self.weights)
+        return look_up(self.weights, words)
 
     def log_shares(self, queries: Tensor, words: Tensor) -> Tensor:
         """Each word's log-probability within its class, under the matching query."""
@@ -52,7 +57,7 @@ class Table:
 class SparseTable(Table):
     def __init__(self, weights: Tensor, words: WordClasses) -> None:
         super().__init__(weights, words)
-        self._array, self._members = weights.detach().numpy(), words.members
+        self._array = weights.detach().numpy()
         self._gradients: list[RowGradient] = []
 
     def rows(self, words: Tensor) -> Tensor:
@@ -85,6 +90,20 @@ class SparseTable(Table):
 
     def update(self, rate: Tensor) -> None:
         update_rows(self._array, self.squares.numpy(), self._gradients, float(rate))
+
+
+def look_up(table: Tensor, rows: Tensor) -> Tensor:
+    """``table[rows]``. Unless told not to, a GPU sums a small table's gradient in any order."""
+
+    def backward(upstream: Tensor) -> Tensor:
+        mode = torch.get_deterministic_debug_mode()
+        torch.set_deterministic_debug_mode("error")
+        try:
+            return torch.ops.aten.embedding_dense_backward(upstream, rows, len(table), -1, False)
+        finally:
+            torch.set_deterministic_debug_mode(mode)
+
+    return _Computed.apply(table, table.detach().index_select(0, rows), backward)
 
 
 class _Computed(torch.autograd.Function):
