@@ -27,10 +27,8 @@ class Shelves:
         # A shelf is filled up with its neighbours' words, which are masked like any other class's.
         starts[-1] = size - width
         words = members.words[np.add.outer(starts, np.arange(width))]
-        own = members.class_of[members.words]
-        on_shelf = np.array([np.arange(size), first[own], first[own + 1]]) - np.take(
-            starts, shelf_of
-        )
+        own, start = members.class_of[members.words], np.take(starts, shelf_of)
+        on_shelf = np.array([np.arange(size), first[own], first[own + 1]]) - start
         # For each word: its shelf, its place there, and where its class starts and ends.
         places = np.zeros((4, len(members.class_of)), np.int64)
         places[:, members.words] = shelf_of, *on_shelf
