@@ -83,17 +83,17 @@ def test_only_the_same_run_is_resumed_and_a_finished_one_is_left(tmp_path, monke
         train(tmp_path)
     with pytest.raises(InputError, match="unfinished run"):
         train(tmp_path)
-    with pytest.raises(InputError, match=r"another --cells \(it was 16\)"):
+    with pytest.raises(InputError, match="began, --cells was 16"):
         train(tmp_path, replace(TINY, cells=8), resume=True)
     with pytest.raises(InputError) as refusal:
         train(tmp_path, replace(TINY, tied=False, classes=Path("c"), max_minutes=1), resume=True)
-    told = "--tied (it was true), --classes (it was not given), --max-minutes (it was not given)."
+    told = "--tied was true, --classes was not given, --max-minutes was not given."
     assert told in str(refusal.value)
-    with pytest.raises(InputError, match="another text, dev text"):
+    with pytest.raises(InputError, match="the text differed, the dev text differed"):
         train_rnnlm(*map(read_corpus, TEXTS[::-1]), tmp_path, TINY, resume=True)
     finished = train(tmp_path, resume=True)
     assert train(tmp_path, resume=True) == finished
-    with pytest.raises(InputError, match="another --units"):
+    with pytest.raises(InputError, match="--units was word"):
         train(tmp_path, replace(TINY, units="char"), resume=True)
 
 

@@ -112,13 +112,13 @@ def _require_same(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> 
     # Older runs do not record these.
     before = {flag("direction"): "forward", flag("word_dropout"): 0} | before
     changed = [
-        f"{name} (it was {_as_typed(name, value)})" if name.startswith("--") else name
+        f"{name} was {_as_typed(name, value)}" if name.startswith("--") else f"the {name} differed"
         for name, value in before.items()
         if now.get(name) != value
     ]
     require(
         not changed,
-        f"the run in {folder} had another {', '.join(changed)}. Resume with the same ones, "
+        f"when the run in {folder} began, {', '.join(changed)}. Resume with the same ones, "
         "start again with --overwrite, or adapt its model in a new folder with --init-from.",
     )
 
