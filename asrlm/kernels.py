@@ -34,6 +34,14 @@ def threaded_kernel(function: Function) -> Function:
     return vector_kernel(function, parallel=True)
 
 
+def threaded_map(function: Function) -> Function:
+    """A threaded kernel that has no long sums, and so keeps its arithmetic in order.
+
+    Code from the cache has been optimised once more than fresh code, which may reorder it again.
+    """
+    return kernel(function, fastmath={"contract", "nsz"}, parallel=True)
+
+
 def inner(function: Function) -> Function:
     """A step of other kernels. It counts no references, so it must not make or return arrays."""
     return numba.njit(

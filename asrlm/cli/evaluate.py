@@ -27,7 +27,7 @@ from asrlm.progress import say
 if TYPE_CHECKING:
     from asrlm import Accuracy
 
-_MISMATCH = "Check the language and case, and that a model on smaller units has its .units file."
+_MISMATCH = "Check the language and case, and that an n-gram of subwords has its .units file."
 Context = Annotated[
     bool, Parameter(help="Carry a network's state from each sentence into the next.")
 ]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from asrlm.cli import classes, evaluate, generate, lattice, ngram, rescore, rnnlm, subword, text
 from asrlm.cli.inputs import FAULTS
@@ -73,6 +73,12 @@ def run(arguments: list[str]) -> int:
             f"{len(FAULTS):,} of the lattices had a fault, named above. The result has every "
             "utterance, but no words for any whose lattice is damaged.",
         )
+    except UnusedCliTokensError as error:
+        say(
+            f"error: no option takes {' '.join(error.unused_tokens or ())}. Repeat an option for "
+            "each of its values, as in --weight 1 --weight 3.\nSee the command's --help."
+        )
+        return 2
     except CycloptsError as error:
         say(f"error: {error}\nSee the command's --help.")
         return 2

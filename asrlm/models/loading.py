@@ -10,7 +10,7 @@ from asrlm.models.kenlm_binary import KenlmModel
 from asrlm.models.protocol import Model
 from asrlm.ngram.storage import KENLM_MAGIC, read_ngram
 from asrlm.parallel import Device
-from asrlm.rnnlm.description import is_pretrained
+from asrlm.rnnlm.description import DESCRIPTION, is_pretrained
 
 
 def load_model(path: PathLike, device: Device = "auto") -> Model:
@@ -35,4 +35,8 @@ def load_model(path: PathLike, device: Device = "auto") -> Model:
         from asrlm.rnnlm.folder import load_rnnlm
 
         return load_rnnlm(Path(path), device)
+    require(
+        Path(path).name != DESCRIPTION and Path(path).suffix != ".safetensors",
+        f"{path} is part of a network. Give its folder, {Path(path).parent}.",
+    )
     return KenlmModel(path) if starts_with(path, KENLM_MAGIC) else read_ngram(path)

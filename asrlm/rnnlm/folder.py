@@ -26,10 +26,6 @@ FORMAT_VERSION = 3
 VOCABULARY, WEIGHTS, SUBWORDS = "vocabulary.txt", "weights.safetensors", "subwords.model"
 
 
-def holds_model(folder: Path) -> bool:
-    return any((folder / name).exists() for name in (DESCRIPTION, VOCABULARY, WEIGHTS))
-
-
 def save_rnnlm(
     folder: Path, network: Network, dev_perplexity: float, training: dict[str, Any]
 ) -> None:

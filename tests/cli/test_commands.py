@@ -91,6 +91,8 @@ def test_a_wrong_words_txt_is_noticed(cli, demo_ngram, change, message):
         ("rnnlm train empty.txt --dev text.txt -o rnn", "empty.txt has no words"),
         ("rnnlm train text.txt --dev text.txt -o rnn --cells 0", "--cells"),
         ("ppl text.txt --lm text.txt", "not an ARPA file"),
+        ("ppl text.txt --lm lstm/weights.safetensors", "Give its folder, lstm."),
+        ("ppl text.txt --lm text.txt --weight 1 3", "no option takes 3. Repeat an option"),
         ("ppl text.txt --lm .", "no model.json"),
         ("rescore text.txt", "--lm"),
         ("rescore absent.txt --lm lm.arpa", "cannot read absent.txt"),

@@ -97,6 +97,62 @@ def test_only_the_same_run_is_resumed_and_a_finished_one_is_left(tmp_path, monke
         train(tmp_path, replace(TINY, units="char"), resume=True)
 
 
+@pytest.mark.parametrize("option", ["classes", "init_from", "units"])
+def test_a_run_is_known_by_what_its_files_hold(tmp_path, option):
+    corpus, paths = read_corpus(TEXTS[0]), [tmp_path / "first", tmp_path / "second"]
+    for number, path in enumerate(paths):
+        if option == "classes":
+            words = enumerate(corpus.vocabulary.words[3:])
+            path.write_text("".join(f"{word} {i % (5 + number)}\n" for i, word in words))
+        elif option == "init_from":
+            train(path, replace(TINY, epochs=1, seed=number))
+        else:
+            path.write_bytes(
+                asrlm.train_subwords(corpus, asrlm.SubwordOptions(size=90 + number)).stored
+            )
+    folder = tmp_path / "run"
+    finished = train(folder, replace(TINY, epochs=1, **{option: paths[0]}))
+    with pytest.raises(InputError, match="differed"):
+        train(folder, replace(TINY, epochs=1, **{option: paths[1]}), resume=True)
+    for path in (paths[0].rename(tmp_path / "moved"), tmp_path / "gone"):
+        assert train(folder, replace(TINY, epochs=1, **{option: path}), resume=True) == finished
+
+
+def test_resume_with_overwrite_replaces_only_another_run(tmp_path, monkeypatch):
+    both, other = {"resume": True, "overwrite": True}, replace(TINY, epochs=1)
+    expected = train(tmp_path, **both)
+    with monkeypatch.context() as patch:
+        fail_at(patch, Trainer, "step", 1, Killed)
+        assert train(tmp_path, **both) == expected
+        with pytest.raises(Killed):
+            train(tmp_path, other, **both)
+    assert train(tmp_path, **both) == expected
+
+
+@pytest.mark.parametrize("name", ["subwords.model", "metrics.csv", "curve.png", "vocabulary.txt"])
+def test_a_file_in_the_way_is_not_replaced_unasked(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=f"would replace {name}"):
+        train(tmp_path, replace(TINY, units="subword"), resume=True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize("units", ["word", "char"])
+def test_a_dev_text_in_another_case_is_refused(tmp_path, units):
+    (dev := tmp_path / "dev.txt").write_text(TEXTS[1].read_text().swapcase())
+    with pytest.raises(InputError, match="of the dev text's words"):
+        train_rnnlm(read_corpus(TEXTS[0]), read_corpus(dev), tmp_path, replace(TINY, units=units))
+
+
+def test_a_first_run_that_compiles_its_kernels_ends_like_a_later_one(tmp_path):
+    options = ["--embedding=40", "--cells=56", "--class-count=20", "--epochs=1", "--device=cpu"]
+    command = [sys.executable, "-m", "asrlm", "rnnlm", "train", TEXTS[0], "--dev", TEXTS[1]]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for name in "ab":
+        subprocess.run([*command, *options, "-o", tmp_path / name], check=True, env=environment)
+    assert len({(tmp_path / name / "weights.safetensors").read_bytes() for name in "ab"}) == 1
+
+
 def test_an_adaptation_that_saved_only_its_start_is_not_taken_for_finished(tmp_path, monkeypatch):
     start = train(tmp_path / "start", replace(TINY, epochs=1))
     options = replace(TINY, epochs=1, init_from=tmp_path / "start")

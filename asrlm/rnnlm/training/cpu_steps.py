@@ -8,7 +8,7 @@ from numba import prange
 from torch import Tensor
 
 from asrlm.arrays import Floats
-from asrlm.kernels import inner, threaded_kernel
+from asrlm.kernels import inner, threaded_map
 from asrlm.rnnlm.precision import linear_of_few
 from asrlm.rnnlm.training.scalars import as_array, load, sigmoid, store, tanh
 
@@ -64,7 +64,7 @@ def _empty_like(matrix: Tensor) -> Tensor:
     return torch.from_numpy(np.empty_like(as_array(matrix), order="C")).view(matrix.dtype)
 
 
-@threaded_kernel
+@threaded_map
 def _transpose(matrix: Floats, result: Floats) -> None:
     """PyTorch would use one thread."""
     rows, columns = matrix.shape
@@ -87,7 +87,7 @@ def _gates(first: Floats, second: Floats, unit: int, size: int) -> tuple[Any, ..
     )
 
 
-@threaded_kernel
+@threaded_map
 def _advance(tape: _Tape, step: int, from_state: Floats, hidden: Floats, fed: Floats) -> None:
     from_input, carried, masks, cells = tape
     rows, size = masks.shape
@@ -104,7 +104,7 @@ def _advance(tape: _Tape, step: int, from_state: Floats, hidden: Floats, fed: Fl
             store(fed_next, unit, load(shown, unit) * mask[unit] * carried_on)
 
 
-@threaded_kernel
+@threaded_map
 def _retreat(
     tape: _Tape,
     step: int,

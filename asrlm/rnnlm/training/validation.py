@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from asrlm.errors import InputError
+from asrlm.errors import InputError, require
 from asrlm.rnnlm.description import perplexity_name
 from asrlm.rnnlm.directions import as_model
 from asrlm.rnnlm.folder import save_rnnlm
@@ -18,6 +18,7 @@ from asrlm.rnnlm.training.metrics import Measurement, draw_curve, write_metrics
 from asrlm.text.corpus import Corpus
 
 _SECONDS_BETWEEN_PICTURES = 30
+_MOST_UNKNOWN_SHARE = 0.9
 
 
 class Validator:
@@ -28,7 +29,14 @@ class Validator:
     ) -> None:
         self._folder, self._options, self._batches = folder, options, batches
         self._record = asdict(options) | {"recipe": run.recipe}
-        self._dev = dev.in_vocabulary(run.start.words.vocabulary)
+        vocabulary = run.start.words.vocabulary
+        unknown = dev.counts[~vocabulary.knows(dev.vocabulary.words)].sum() / dev.word_count
+        require(
+            unknown <= _MOST_UNKNOWN_SHARE,
+            f"the model would lack {unknown:.0%} of the dev text's words, so that text cannot "
+            "judge it. Check that both texts have the same language and case.",
+        )
+        self._dev = dev.in_vocabulary(vocabulary)
         self._dev_words = dev.word_count + dev.sentence_count * (options.direction != "both")
         self._measure_name = perplexity_name(options.direction)
         self._drawn_at = run.progress.schedule.seconds
