@@ -67,6 +67,20 @@ def test_the_schedule_fits_the_time():
     assert (rates[49], rates[-1]) == (0.5, 0)
 
 
+@pytest.mark.parametrize(
+    ("most_steps", "cost", "validations"), [(10**9, 10, 10), (10**9, 80, 4), (100, 80, 10)]
+)
+def test_slow_validations_leave_most_of_the_time_to_training(most_steps, cost, validations):
+    plan, count = Schedule(most_steps, most_seconds=1000), 0
+    while not plan.finished:
+        plan.steps, plan.seconds = plan.steps + 1, plan.seconds + 1
+        if plan.validation_due:
+            plan.record(1000 / plan.seconds)
+            plan.make_up_for(cost)
+            count, plan.seconds = count + 1, plan.seconds + cost
+    assert count == validations
+
+
 def test_no_time_at_all_still_leaves_a_model(texts, tmp_path):
     train_rnnlm(*texts, tmp_path, replace(TINY, max_minutes=1e-9))
     assert math.isfinite(perplexity(texts[1], tmp_path))

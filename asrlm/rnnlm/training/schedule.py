@@ -6,6 +6,7 @@ from dataclasses import dataclass
 _WARM_UP = 0.02
 _VALIDATIONS = 10
 _MAX_STALLS = 3
+_MOST_VALIDATING_SHARE = 0.25
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Schedule:
     validated_at: float = 0.0
     stalls: int = 0
     halvings: int = 0
+    next_validation: float = 0.0  # The earliest second for it, when the clock leads.
 
     @property
     def done(self) -> float:
@@ -32,6 +34,9 @@ class Schedule:
 
     @property
     def validation_due(self) -> bool:
+        clock_leads = self.steps / self.most_steps < self.done < 1
+        if clock_leads and self.seconds < self.next_validation:
+            return False
         return math.floor(self.done * _VALIDATIONS) > math.floor(self.validated_at * _VALIDATIONS)
 
     @property
@@ -47,3 +52,7 @@ class Schedule:
             self.stalls += 1
             self.halvings += 1
         return improved
+
+    def make_up_for(self, validating_seconds: float) -> None:
+        """Put off the next validation, so that most of a limited time is spent on training."""
+        self.next_validation = self.seconds + validating_seconds / _MOST_VALIDATING_SHARE

@@ -1,6 +1,7 @@
 """Measuring a run on dev text, keeping its best model, and noticing that it has diverged."""
 
 import math
+import time
 from dataclasses import asdict
 from pathlib import Path
 
@@ -43,7 +44,7 @@ class Validator:
 
     def __call__(self, network: Network, progress: Progress) -> Progress:
         """Record a measurement in ``progress``, and return that."""
-        schedule = progress.schedule
+        schedule, started = progress.schedule, time.monotonic()
         progress.history.append(measured := self._measure(network, progress))
         progress.loss, progress.loss_steps = 0.0, 0
         if schedule.record(measured.dev_perplexity):
@@ -55,6 +56,7 @@ class Validator:
         if schedule.finished or schedule.seconds > self._drawn_at + _SECONDS_BETWEEN_PICTURES:
             draw_curve(self._folder, progress.history, self._measure_name)
             self._drawn_at = schedule.seconds
+        schedule.make_up_for(time.monotonic() - started)
         return progress
 
     def _measure(self, network: Network, progress: Progress) -> Measurement:
