@@ -1,6 +1,6 @@
 """The fastest arithmetic for this processor. A wrong choice can be ten times slower than fp32."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import torch
@@ -13,7 +13,7 @@ _ZERO_POINT = 128
 _STEPS_PER_UNIT = 127
 # oneDNN compiles and keeps code for every shape that it meets, so it should meet few.
 _ROW_MULTIPLE = 16
-_GPU_MULTIPLE = 8
+_SIZE_MULTIPLES = {"cpu": 1, "cuda": 8}
 
 
 def _processor_has(*features: str) -> bool:
@@ -33,18 +33,21 @@ def training_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def aligned(matrix: Tensor) -> Tensor:
-    """``matrix`` with zeros up to the sizes that a GPU's matrix units need."""
-    rows, columns = (-size % _GPU_MULTIPLE for size in matrix.shape)
-    return functional.pad(matrix, (0, columns, 0, rows)) if rows or columns else matrix
+def aligned(tensor: Tensor) -> Tensor:
+    """``tensor`` with zeros up to the sizes that its device's matrix units need."""
+    multiple = _SIZE_MULTIPLES[tensor.device.type]
+    padding = [side for size in reversed(tensor.shape) for side in (0, -size % multiple)]
+    return functional.pad(tensor, padding) if any(padding) else tensor
 
 
-def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """``inputs @ weight.T + bias``, for matrices."""
-    if weight.is_cpu:
-        return functional.linear(inputs, weight, bias)
-    product = functional.linear(aligned(inputs), aligned(weight))[: len(inputs), : len(weight)]
-    return product if bias is None else product + bias
+def unpadded(padded: Tensor, shape: Sequence[int]) -> Tensor:
+    return padded if padded.shape == shape else padded[tuple(map(slice, shape))]
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """``inputs @ weight.T + bias``. ``weight`` may be aligned, as ``bias`` gives the width."""
+    product = functional.linear(aligned(inputs), aligned(weight), aligned(bias))
+    return unpadded(product, (len(inputs), len(bias)))
 
 
 def linear_of_few(rows: Tensor, weight: Tensor) -> Tensor:

@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from asrlm import RnnlmOptions
-from asrlm.rnnlm.precision import training_dtype
-from asrlm.rnnlm.training.cuda_steps import CudaSteps
+from asrlm.rnnlm.precision import aligned, training_dtype
 from asrlm.rnnlm.training.learner import Masks
 from asrlm.rnnlm.training.lstm import Lstm
 from asrlm.rnnlm.training.optimizer import Optimizer
@@ -42,35 +41,11 @@ def test_the_lstm_and_its_gradients(device, steps, rows, cells, reduced, seed):
     hidden, last = plain_lstm(*leaves, state, carried, mask)
     expected = hidden, last, *torch.autograd.grad(hidden, leaves, upstream)
     leaves = [tensor.to(device, dtype).requires_grad_() for tensor in weights]
-    hidden = Lstm.apply(*leaves, last := state.to(device), carried.to(device), mask.to(device))
+    last, carried, mask = (tensor.to(device) for tensor in (state, carried, mask))
+    hidden = Lstm.apply(leaves[0], aligned(leaves[1]), last, carried, mask)
     ours = hidden, last, *torch.autograd.grad(hidden, leaves, upstream.to(device, dtype))
     for pair in zip(ours, expected, strict=True):
         assert_near(*pair, 1e-5 if dtype == torch.float32 else 3e-2)
-
-
-def test_the_gpus_steps_on_a_processor_with_its_two_kernels_written_out(monkeypatch):
-    def cell(from_input, from_state, before):
-        write, keep, candidate, show = (gates := from_input + from_state).chunk(4, dim=1)
-        after = keep.sigmoid() * before + write.sigmoid() * candidate.tanh()
-        return show.sigmoid() * after.tanh(), after, gates
-
-    def cell_backward(of_shown, of_after, before, after, gates, _):
-        upstream = of_shown, 0 * after if of_after is None else of_after
-        return *torch.func.vjp(lambda g, c: cell(g, 0, c)[:2], gates, before)[1](upstream), None
-
-    monkeypatch.setattr(torch.ops.aten, "_thnn_fused_lstm_cell", cell)
-    monkeypatch.setattr(torch.ops.aten, "_thnn_fused_lstm_cell_backward_impl", cell_backward)
-    torch.manual_seed(0)
-    weights = [torch.randn(*shape, requires_grad=True) for shape in ((6, 3, 20), (20, 5))]
-    state, upstream = torch.randn(2, 3, 5), torch.randn(6, 3, 5)
-    masks = (torch.rand(6, 3) < 0.7).float(), torch.rand(3, 5)
-    hidden, last = plain_lstm(*weights, state, *masks)
-    expected = hidden, last, *torch.autograd.grad(hidden, weights, upstream)
-    steps = CudaSteps(*(tensor.detach() for tensor in weights), *masks)
-    for pair in zip(
-        (steps.forward(state), state, *steps.backward(upstream)), expected, strict=True
-    ):
-        assert_near(*pair, 1e-5)
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -10,8 +10,8 @@ _SHUT = -1e4
 
 class CudaSteps:
     def __init__(self, from_input: Tensor, weight: Tensor, carried: Tensor, mask: Tensor) -> None:
-        self._size = size = weight.shape[1]
-        self._weight = aligned(weight)[: 4 * size]
+        self._size = size = mask.shape[1]
+        self._weight = weight[: 4 * size]
         self._from_input = from_input.to(torch.float32, copy=True)
         # A shut forget gate restarts the cell at no further cost.
         self._from_input[..., size : 2 * size].masked_fill_(carried[..., None] == 0, _SHUT)
@@ -41,7 +41,7 @@ class CudaSteps:
             if step:
                 of_fed = _product(of_gates[step], self._weight)[:, : self._size]
                 of_hidden[step - 1].addcmul_(of_fed, self._masks[step])
-        return of_gates, (of_gates.flatten(0, 1).T @ self._fed.flatten(0, 1))[:, : self._size]
+        return of_gates, aligned(of_gates.flatten(0, 1).T @ self._fed.flatten(0, 1))
 
 
 def _product(left: Tensor, right: Tensor) -> Tensor:

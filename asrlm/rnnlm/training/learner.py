@@ -12,7 +12,7 @@ from torch.nn import functional
 from asrlm.arrays import Floats
 from asrlm.rnnlm.network import Network
 from asrlm.rnnlm.options import Direction, RnnlmOptions
-from asrlm.rnnlm.precision import linear
+from asrlm.rnnlm.precision import aligned, linear, unpadded
 from asrlm.rnnlm.softmax import ClassSoftmax
 from asrlm.rnnlm.training.lstm import Lstm
 from asrlm.rnnlm.training.tables import SparseTable, Table, look_up
@@ -78,7 +78,7 @@ class Learner:
         return self.split(self.flat) | {name: table.weights for name, table in self.tables.items()}
 
     def loss(self, dense: Weights, batch: Tensor, state: Tensor, masks: Masks) -> Tensor:
-        """The mean negative log-probability, computed in the type of ``dense``."""
+        """The mean negative log-probability, in the type of ``dense``. Matrices may be aligned."""
         inputs, targets, carried = batch[0], batch[1].flatten(), batch[2].float()
         hidden = self._read(dense, "", inputs, state, carried, masks)
         if self._direction == "both":
@@ -108,7 +108,7 @@ class Learner:
             vectors = vectors * masks.words[words, None]
         vectors = (vectors * masks.inputs).to(bias.dtype).flatten(0, 1)
         gates = linear(vectors, from_input, bias).unflatten(0, words.shape)
-        return Lstm.apply(gates, recurrent, state, carried, masks.recurrent)
+        return Lstm.apply(gates, aligned(recurrent), state, carried, masks.recurrent)
 
     def _read_from_right(
         self, dense: Weights, targets: Tensor, state: Tensor, masks: Masks
@@ -122,10 +122,11 @@ class Learner:
 
     def _vectors(self, dense: Weights, words: Tensor) -> Tensor:
         table = self.tables.get("embedding") or self.tables.get("words")
-        parts = [table.rows(words)[:, : self._width]] if table else []
+        parts = [table.rows(words)] if table else []
         if "classes" in dense:
             parts.append(look_up(dense["classes"].float(), self._class_of[words]))
-        return sum(parts[1:], parts[0])
+        first, *others = (unpadded(part, (len(words), self._width)) for part in parts)
+        return sum(others, first)
 
     @torch.no_grad()
     def network(self) -> Network:

@@ -18,7 +18,7 @@ class Lstm(torch.autograd.Function):
 
     ``from_input`` is the inputs' part of the gates. ``state`` is the hidden state and the cell
     before the first step, and is overwritten with those after the last. A row starts from zeros
-    wherever ``carried`` is 0. ``mask`` scales each row's recurrent input.
+    wherever ``carried`` is 0. ``mask`` scales each row's recurrent input. ``weight`` is aligned.
     """
 
     @staticmethod

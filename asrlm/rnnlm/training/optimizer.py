@@ -7,6 +7,7 @@ from torch.optim.adamw import adamw
 
 from asrlm.rnnlm.options import RnnlmOptions
 from asrlm.rnnlm.training.learner import Learner
+from asrlm.rnnlm.training.side_stream import SideStream
 
 _MAX_GRADIENT_NORM = 1.0
 _ADAMW = {"beta1": 0.9, "beta2": 0.99, "eps": 1e-8, "weight_decay": 0.03}
@@ -18,7 +19,7 @@ _FIRST_ROW_SQUARES_UNDER_ADAMW = 1e-6
 class Optimizer:
     def __init__(self, learner: Learner, options: RnnlmOptions) -> None:
         self._learner, self._is_adamw = learner, options.optimizer == "adamw"
-        self._width = options.embedding
+        self._width, self._aside = options.embedding, SideStream(learner.flat.device)
         self.gradient = zeros = torch.zeros_like(learner.flat)
         self.sums = {name: table.squares for name, table in learner.tables.items()}
         if self._is_adamw:
@@ -33,9 +34,11 @@ class Optimizer:
 
     @torch.no_grad()
     def step(self, rate: Tensor) -> None:
+        with self._aside.fork():
+            for table in self._learner.tables.values():
+                table.update(rate * _TABLE_RATE_PER_ADAMW_RATE if self._is_adamw else rate)
         (self._adamw if self._is_adamw else self._adagrad)(rate)
-        for table in self._learner.tables.values():
-            table.update(rate * _TABLE_RATE_PER_ADAMW_RATE if self._is_adamw else rate)
+        self._aside.join()
 
     @torch.no_grad()
     def shrink(self, factor: float) -> None:

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 
 from asrlm.rnnlm.options import RnnlmOptions
-from asrlm.rnnlm.precision import training_dtype
 from asrlm.rnnlm.training.batches import Batches
 from asrlm.rnnlm.training.graphs import Replayed
 from asrlm.rnnlm.training.learner import Learner, Masks, Weights
 from asrlm.rnnlm.training.optimizer import Optimizer
 from asrlm.rnnlm.training.team import Team
+from asrlm.rnnlm.training.working_weights import WorkingWeights
 
 _SEED_STRIDE = 1_000_000_007
 _STEPS_BETWEEN_DECAYS = 16  # It touches every row of the tables, which a step does not.
@@ -33,7 +33,7 @@ class Trainer:
         self._loss, self._loss_steps = zeros(()), 0
         self._batch = zeros(3, options.sequence_length, rows // team.size, dtype=torch.int64)
         self._rate, self._strength = zeros(()), zeros(())
-        self._working = torch.empty_like(learner.flat, dtype=training_dtype(team.device))
+        self._working = WorkingWeights(learner, self.optimizer.gradient)
         self._parts: list[Callable[[], None]] = [self._find_gradients, self._update]
         self._random = torch.default_generator
         if team.device.type == "cuda":
@@ -75,17 +75,14 @@ class Trainer:
             sums.copy_(memory[name])
 
     def _find_gradients(self) -> None:
-        dense = self.learner.split(self._working.copy_(self.learner.flat))
-        dense = {name: weights.detach().requires_grad_() for name, weights in dense.items()}
+        self._working.start_refreshing()
+        masks = self._masks()
         for table in self.learner.tables.values():
             table.forget_gradient()
-        loss = self.learner.loss(dense, self._batch, self._state, self._masks()) / self._team.size
-        loss.backward()
-        self._loss += loss.detach()
-        for name, gradient in self.learner.split(self.optimizer.gradient).items():
-            found = dense[name].grad
-            assert found is not None
-            gradient.copy_(found)
+        with self._working.differentiated() as dense:
+            loss = self.learner.loss(dense, self._batch, self._state, masks) / self._team.size
+            loss.backward()
+            self._loss += loss.detach()
 
     def _update(self) -> None:
         self.optimizer.step(self._rate)
